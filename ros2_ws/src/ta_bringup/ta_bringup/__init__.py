@@ -1,0 +1,1 @@
+"""Launch files, the table of nodes, robot profiles and scenes."""

@@ -1,0 +1,1 @@
+"""Scenes, the statement language, the checker, the captioner, profiles and kinematics."""

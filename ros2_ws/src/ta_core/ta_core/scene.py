@@ -1,0 +1,133 @@
+"""Objects on the table, in the robot's base frame. Metres and radians; the table top is z = 0."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+Vector = tuple[float, float, float]
+
+COLORS: dict[str, Vector] = {
+    "red": (0.85, 0.10, 0.10),
+    "green": (0.10, 0.65, 0.15),
+    "blue": (0.10, 0.20, 0.85),
+    "yellow": (0.95, 0.85, 0.10),
+    "purple": (0.50, 0.15, 0.70),
+    "cyan": (0.10, 0.80, 0.85),
+    "orange": (0.95, 0.48, 0.08),
+    "pink": (0.98, 0.55, 0.72),
+}
+"""The colours that have names, as RGB from 0 to 1."""
+
+SHAPES = ("cube", "cylinder", "sphere", "bowl")
+
+BOWL_FLOOR = 0.004
+"""Height of a bowl's inner floor above its base."""
+BOWL_WALL = 0.01
+"""How much smaller the radius of a bowl's flat floor is than that of its rim."""
+CONTACT = 0.008
+"""Surfaces closer than this count as touching."""
+
+
+@dataclass(frozen=True)
+class SceneObject:
+    """A rigid, upright thing. `position` is the centre of its bounding box, for bowls too."""
+
+    id: int
+    label: str
+    color: str
+    position: Vector
+    extents: Vector = (0.04, 0.04, 0.04)
+    yaw: float = 0.0
+    visible: bool = True
+    """False while it is hidden and its pose is only remembered."""
+
+    @property
+    def xy(self) -> tuple[float, float]:
+        return self.position[:2]
+
+    @property
+    def top(self) -> float:
+        return self.position[2] + self.extents[2] / 2
+
+    @property
+    def bottom(self) -> float:
+        return self.position[2] - self.extents[2] / 2
+
+    @property
+    def width(self) -> float:
+        return max(self.extents[:2])
+
+    @property
+    def is_container(self) -> bool:
+        return self.label == "bowl"
+
+    @property
+    def is_round(self) -> bool:
+        """Whether its outline from above is a circle, so that its yaw means nothing."""
+        return self.label in ("cylinder", "sphere", "bowl")
+
+    @property
+    def has_flat_top(self) -> bool:
+        return self.label in ("cube", "cylinder")
+
+    @property
+    def movable(self) -> bool:
+        return not self.is_container
+
+    def gap(self, other: "SceneObject") -> float:
+        """Horizontal distance between the centres."""
+        return math.dist(self.xy, other.xy)
+
+    def rests_on(self, other: "SceneObject") -> bool:
+        """Whether `other` carries some of its weight, however badly centred."""
+        overlaps = self.gap(other) < (self.width + other.width) / 2 - CONTACT / 2
+        return other.movable and overlaps and abs(self.bottom - other.top) <= CONTACT
+
+    def is_inside(self, other: "SceneObject") -> bool:
+        return other.is_container and self.id != other.id and self.gap(other) < other.width / 2
+
+    def placed(self, x: float, y: float, bottom: float, yaw: float = 0.0) -> "SceneObject":
+        """The same object standing at height `bottom`."""
+        position = (float(x), float(y), bottom + self.extents[2] / 2)
+        return replace(self, position=position, yaw=float(yaw))
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Everything on the table at one moment."""
+
+    objects: tuple[SceneObject, ...]
+    stamp: float = 0.0
+    """When the image was taken, in seconds."""
+    arm_clear: bool = True
+    """Whether the arm was out of the way, hiding no part of the work area."""
+
+    def __iter__(self) -> Iterator[SceneObject]:
+        return iter(self.objects)
+
+    def __contains__(self, object_id: int) -> bool:
+        return any(o.id == object_id for o in self.objects)
+
+    def __getitem__(self, object_id: int) -> SceneObject:
+        for o in self.objects:
+            if o.id == object_id:
+                return o
+        raise KeyError(object_id)
+
+    def with_objects(self, *changed: SceneObject) -> "Scene":
+        """This scene with the given objects added, or put in place of those with their ids."""
+        by_id = {o.id: o for o in (*self.objects, *changed)}
+        return replace(self, objects=tuple(by_id.values()))
+
+    def without(self, *object_ids: int) -> "Scene":
+        return replace(self, objects=tuple(o for o in self.objects if o.id not in object_ids))
+
+    def support(self, item: SceneObject) -> SceneObject | None:
+        """The object that `item` stands on, if any. A bowl's floor is not one."""
+        return min((o for o in self.objects if item.rests_on(o)), key=item.gap, default=None)
+
+    def load(self, item: SceneObject) -> list[SceneObject]:
+        """Everything that `item` carries, directly or not, from the bottom up."""
+        direct = [o for o in self.objects if o.rests_on(item) and o.bottom > item.bottom]
+        carried = {o.id: o for first in direct for o in (first, *self.load(first))}
+        return sorted(carried.values(), key=lambda o: o.bottom)

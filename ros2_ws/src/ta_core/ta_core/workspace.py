@@ -1,0 +1,50 @@
+"""The work area, and what the words for directions and regions mean in it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ta_core.signals import Array
+
+Viewpoint = Literal["viewer", "robot"]
+
+SIDES = ("left", "right", "front", "back")
+CORNERS = ("back left", "back right", "front left", "front right")
+_VIEWER_AXES = {"left": (0, -1), "right": (0, 1), "front": (1, 0), "back": (-1, 0)}
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A rectangle of the table, in metres in the base frame."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+    viewpoint: Viewpoint = "viewer"
+    """Whose left is meant: a viewer's across the table, facing the robot, or the robot's own."""
+
+    @property
+    def centre(self) -> Array:
+        return np.array([sum(self.x), sum(self.y)]) / 2
+
+    @property
+    def half_size(self) -> Array:
+        return np.array([self.x[1] - self.x[0], self.y[1] - self.y[0]]) / 2
+
+    def axis(self, side: str) -> Array:
+        """The unit vector toward one of `SIDES`."""
+        return np.array(_VIEWER_AXES[side]) * (1.0 if self.viewpoint == "viewer" else -1.0)
+
+    def to_edge(self, xy: Array, side: str) -> Array:
+        """Distance from points (..., 2) to one side; negative beyond it."""
+        axis = self.axis(side)
+        return np.asarray(np.abs(axis) @ self.half_size - (xy - self.centre) @ axis)
+
+    def inset(self, xy: Array) -> Array:
+        """Distance from points (..., 2) to the nearest side; negative outside."""
+        return np.asarray((self.half_size - np.abs(xy - self.centre)).min(axis=-1))
+
+    def landmark(self, region: str) -> Array:
+        """The middle, the midpoint of a side, or a corner."""
+        sides = [] if region == "middle" else region.split()
+        return self.centre + sum((self.axis(side) * self.half_size for side in sides), np.zeros(2))

@@ -1,0 +1,1 @@
+"""The language model that reads tasks, the move search and the task executive."""

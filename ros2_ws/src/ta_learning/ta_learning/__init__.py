@@ -1,0 +1,1 @@
+"""What learners share: runs, checkpoints and number types."""

@@ -1,0 +1,1 @@
+"""Skills, motion, the safety filter and the driver adapters."""

@@ -1,0 +1,1 @@
+"""Message conversions, QoS, and starting and stopping a node."""

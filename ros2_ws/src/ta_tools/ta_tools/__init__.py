@@ -1,0 +1,1 @@
+"""The command line, batch runs, data generation, training and benchmarks."""

@@ -1,0 +1,1 @@
+"""Markers and the RViz config."""
