@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.20)
+project(ta_interfaces)
+
+find_package(ament_cmake REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  action/ExecuteTask.action
+  action/FollowInstruction.action
+  msg/Instruction.msg
+  msg/Scene.msg
+  msg/SceneObject.msg
+  msg/Subgoal.msg
+  msg/TaskProgress.msg
+  srv/DisturbSim.srv
+  srv/ResetSim.srv
+  DEPENDENCIES geometry_msgs std_msgs
+)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,36 @@
+"""`./ta bench SUITE`: each suite is a module with `add_arguments` and `measure`."""
+
+import argparse
+import json
+import sys
+from contextlib import redirect_stdout
+
+from ta_tools.cli import choose
+
+SUITES = {
+    "stack": "start-up, latency, speed and memory of the real nodes",
+    "tasks": "success on random tasks, from the camera",
+    "perception": "accuracy of the perceived objects",
+    "language": "accuracy of the goals that the model writes",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "suite", choices=SUITES, help="; ".join(f"{k}: {v}" for k, v in SUITES.items())
+    )
+    parser.add_argument("options", nargs=argparse.REMAINDER, help="--json, and the suite's own")
+
+
+def main(args: argparse.Namespace) -> int:
+    suite, parser = choose("./ta bench", __name__, SUITES, [args.suite])
+    parser.add_argument("--json", action="store_true", help="print one flat JSON object")
+    options = parser.parse_args(args.options)
+    with redirect_stdout(sys.stderr):
+        figures = {key: float(value) for key, value in suite.measure(options).items()}
+    if options.json:
+        print(json.dumps(figures))
+    else:
+        width = max(map(len, figures))
+        print("\n".join(f"{key:<{width}}  {value:.4g}" for key, value in figures.items()))
+    return 0

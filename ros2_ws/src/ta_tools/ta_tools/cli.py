@@ -1,0 +1,49 @@
+"""The `./ta` command line.
+
+Only the chosen command's module is imported, so that a light command never waits for torch.
+"""
+
+import argparse
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from types import ModuleType
+
+COMMANDS = {
+    "demo": "start the nodes, run one task and save a video",
+    "up": "start the nodes and keep them running",
+    "do": "give a task to the running nodes",
+    "run": "run a batch of tasks, faster than real time",
+    "train": "rebuild shipped weights",
+    "bench": "measure a part of the stack",
+}
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def choose(
+    prog: str, package: str, summaries: Mapping[str, str], argv: Sequence[str]
+) -> tuple[ModuleType, argparse.ArgumentParser]:
+    """The module of `package` that `argv[0]` names, and a parser for the rest of `argv`."""
+    menu = argparse.ArgumentParser(prog=prog)
+    choices = menu.add_subparsers(dest="name", required=True)
+    for name, summary in summaries.items():
+        choices.add_parser(name, help=summary)
+    name = menu.parse_args(argv[:1]).name
+    module = import_module(f"{package}.{name}")
+    parser = argparse.ArgumentParser(prog=f"{prog} {name}", description=summaries[name])
+    module.add_arguments(parser)
+    return module, parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        command, parser = choose("./ta", "ta_tools", COMMANDS, argv)
+        return int(command.main(parser.parse_args(argv[1:])))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+if __name__ == "__main__":
+    sys.exit(main())
