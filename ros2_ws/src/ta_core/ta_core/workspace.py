@@ -12,6 +12,8 @@ Viewpoint = Literal["viewer", "robot"]
 SIDES = ("left", "right", "front", "back")
 CORNERS = ("back left", "back right", "front left", "front right")
 _VIEWER_AXES = {"left": (0, -1), "right": (0, 1), "front": (1, 0), "back": (-1, 0)}
+_ROBOT_AXES = {"inner": (-1, 0), "outer": (1, 0)}
+"""The sides nearest to and farthest from the robot, from any viewpoint."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,12 @@ class Workspace:
     def half_size(self) -> Array:
         return np.array([self.x[1] - self.x[0], self.y[1] - self.y[0]]) / 2
 
-    def axis(self, side: str) -> Array:
-        """The unit vector toward one of `SIDES`."""
-        return np.array(_VIEWER_AXES[side]) * (1.0 if self.viewpoint == "viewer" else -1.0)
+    def axis(self, direction: str) -> Array:
+        """The unit vector toward a side ("left", "inner"), or diagonally ("back left")."""
+        if direction in _ROBOT_AXES:
+            return np.array(_ROBOT_AXES[direction], dtype=float)
+        total = np.sum([_VIEWER_AXES[side] for side in direction.split()], axis=0)
+        return np.asarray(total / np.linalg.norm(total) * (1 if self.viewpoint == "viewer" else -1))
 
     def to_edge(self, xy: Array, side: str) -> Array:
         """Distance from points (..., 2) to one side; negative beyond it."""

@@ -1,0 +1,1 @@
+"""Sentences for the planner: generating them, and training on them."""
