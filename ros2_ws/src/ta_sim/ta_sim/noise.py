@@ -1,0 +1,57 @@
+"""The faults of a stereo RGB-D camera, laid over a perfect image."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+_COLOR_NOISE = 3.0
+"""Standard deviation, in grey levels."""
+_EXPOSURE_FLICKER = 0.01
+_DEPTH_NOISE = 0.0015
+"""Standard deviation in metres at a range of 1 m. It grows with the square of the range."""
+_RANGE = (0.2, 3.0)
+_EDGE = (0.010, 0.035)
+"""Depth steps across three pixels, in metres, at which pixels begin to drop out, and all do."""
+_GAP_SHARE = 0.005
+_GAP_SIZE = 2.5
+"""Roughly the radius of a gap, in pixels."""
+_SLIDE = 256
+"""Fresh noise costs more than rendering does, so frames take windows into larger fields."""
+
+
+def add_noise(
+    rng: np.random.Generator, color: NDArray[np.uint8], depth: NDArray[np.float32]
+) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """Noisy colour, and depth in whole millimetres (as metres) with 0 where it is unknown."""
+    height, width = depth.shape
+    corners = rng.integers(_SLIDE, size=(3, 2))
+    grain, roughness, tolerance = (
+        field[y : y + height, x : x + width]
+        for field, (y, x) in zip(_fields(height, width), corners, strict=True)
+    )
+    gain = rng.normal(1, _EXPOSURE_FLICKER)
+    noisy = cv2.addWeighted(color, gain, grain, 1, -128)
+
+    step = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    known = (step < tolerance) & (depth > _RANGE[0]) & (depth < _RANGE[1])
+    millimetres = np.rint(depth * (1 + roughness * depth) * 1000)
+    return np.asarray(noisy, np.uint8), millimetres * known * np.float32(0.001)
+
+
+@cache
+def _fields(height: int, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Colour grain around 128, depth error at 1 m, and the step at which each pixel drops out."""
+    rng, shape = np.random.default_rng(0), (height + _SLIDE, width + _SLIDE)
+
+    def blotches(size: float) -> np.ndarray:
+        field = cv2.GaussianBlur(rng.standard_normal(shape, np.float32), (0, 0), size)
+        return field / field.std()
+
+    grain = np.rint(rng.normal(128, _COLOR_NOISE, (*shape, 3))).astype(np.uint8)
+    # Stereo matching works on patches, so that neighbouring pixels share part of their error.
+    roughness = _DEPTH_NOISE * (0.8 * rng.standard_normal(shape, np.float32) + 0.6 * blotches(1.5))
+    tolerance, gaps = rng.uniform(*_EDGE, shape).astype(np.float32), blotches(_GAP_SIZE)
+    tolerance[gaps < np.quantile(gaps, _GAP_SHARE)] = 0
+    return grain, roughness, tolerance

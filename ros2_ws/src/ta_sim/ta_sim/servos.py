@@ -1,0 +1,63 @@
+"""The motors: what turns a controller's desired state into forces on the joints."""
+
+import mujoco
+import numpy as np
+from ta_core.profile import Gripper, Profile
+from ta_core.signals import Array
+
+_ARM_BANDWIDTH = 120.0
+"""Of each joint's critically damped position loop, in rad/s."""
+_ROTOR_INERTIA = 0.1
+_FINGER_MASS = 0.5
+"""With the drive train's inertia, as the finger feels it."""
+_FINGER_LEAD = 0.002
+"""How far a finger's set point may run ahead of it. There it presses with its full force."""
+
+
+def add_servos(spec: mujoco.MjSpec, profile: Profile) -> None:
+    """One gravity-compensated position servo a joint: the arm's, then the gripper's."""
+    arm, gripper = profile.arm, profile.gripper
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
+    for joint in arm.joints:
+        spec.joint(joint).armature = _ROTOR_INERTIA
+    for joint, inertia in zip(arm.joints, _inertias_at_home(spec, profile), strict=True):
+        _add_servo(spec, joint, inertia * _ARM_BANDWIDTH**2, 2 * inertia * _ARM_BANDWIDTH)
+    stiffness = gripper.force / _FINGER_LEAD
+    for joint in gripper.joints:
+        spec.joint(joint).armature = _FINGER_MASS
+        spec.joint(joint).actfrcrange = (-gripper.force, gripper.force)
+        _add_servo(spec, joint, stiffness, 2 * np.sqrt(stiffness * _FINGER_MASS))
+
+
+def arm_set_points(position: Array, velocity: Array, acceleration: Array) -> Array:
+    """Set points that lead the desired positions by just what the servos would lag."""
+    return position + 2 * velocity / _ARM_BANDWIDTH + acceleration / _ARM_BANDWIDTH**2
+
+
+def finger_set_point(
+    gripper: Gripper, desired: float, previous: float, measured: float, seconds: float
+) -> float:
+    """Moves toward `desired` at the gripper's speed, but waits for a finger that is blocked."""
+    stride = gripper.speed * seconds
+    moved = min(max(desired, previous - stride), previous + stride)
+    return min(max(moved, measured - _FINGER_LEAD), measured + _FINGER_LEAD)
+
+
+def _inertias_at_home(spec: mujoco.MjSpec, profile: Profile) -> list[float]:
+    model = spec.compile()
+    data = mujoco.MjData(model)
+    for joint, position in zip(profile.arm.joints, profile.arm.home, strict=True):
+        data.joint(joint).qpos = position
+    mujoco.mj_forward(model, data)
+    inertias, column = [], np.zeros(model.nv)
+    for joint in profile.arm.joints:
+        dof = model.joint(joint).dofadr[0]
+        mujoco.mj_mulM(model, data, column, np.eye(model.nv)[dof])
+        inertias.append(float(column[dof]))
+    return inertias
+
+
+def _add_servo(spec: mujoco.MjSpec, joint: str, stiffness: float, damping: float) -> None:
+    servo = spec.add_actuator(name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo.set_to_position(kp=stiffness, kv=damping)

@@ -1,0 +1,135 @@
+"""A MuJoCo world that looks, from outside, like a ros2_control arm and an RGB-D camera."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import mujoco
+import numpy as np
+from ta_core.profile import Profile
+from ta_core.scene import Scene, SceneObject
+from ta_core.scene_file import SceneSpec
+from ta_core.signals import Frame, JointState, Trajectory
+
+from ta_sim.noise import add_noise
+from ta_sim.rendering import Renderer
+from ta_sim.servos import arm_set_points, finger_set_point
+from ta_sim.shove import Shove
+from ta_sim.trajectory_controller import TrajectoryController
+from ta_sim.world import SENSOR, TIMESTEP, body_name, build_world
+
+_SETTLING_STEPS = 100
+_RANDOM_SHOVE = 0.07
+_LONGEST_SHOVE = 1.0
+
+
+class Simulator:
+    """One thread owns it. `model` and `data` are MuJoCo's own, and are new after each reset."""
+
+    def __init__(self, profile: Profile, scene_spec: SceneSpec, seed: int = 0) -> None:
+        self.profile = profile
+        self._joints = (*profile.arm.joints, *profile.gripper.joints)
+        self._steps, self._owed = 0, 0.0
+        self._renderer: Renderer | None = None
+        self.reset(scene_spec, seed)
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds. It goes on rising across resets."""
+        return self._steps * TIMESTEP
+
+    def reset(self, scene_spec: SceneSpec, seed: int = 0) -> None:
+        """Start afresh, with the arm at home, the hand open and the objects at rest."""
+        self.close()
+        arm, gripper = self.profile.arm, self.profile.gripper
+        self.scene_spec, self._start = scene_spec, scene_spec.as_scene()
+        self._noise, self._chance = np.random.default_rng(seed).spawn(2)
+        self._shoves: dict[int, Shove] = {}
+        self.model = build_world(self.profile, self._start).compile()
+        self.data = mujoco.MjData(self.model)
+        self._addresses = [int(self.model.joint(joint).qposadr[0]) for joint in self._joints]
+        opened = np.full(len(gripper.joints), self.profile.hand.max_opening / len(gripper.joints))
+        self._arm = TrajectoryController(arm.joints, np.array(arm.home))
+        self._gripper = TrajectoryController(gripper.joints, opened)
+        self.data.qpos[self._addresses] = self.data.ctrl[:] = (*arm.home, *opened)
+        mujoco.mj_step(self.model, self.data, _SETTLING_STEPS)
+        self.data.time = self.time
+
+    def command(self, trajectory: Trajectory) -> str:
+        """Hand `trajectory` to the controller of its joints. Returns why it was dropped, or ""."""
+        for_gripper = set(trajectory.joints) & set(self._gripper.joints)
+        return (self._gripper if for_gripper else self._arm).command(self.time, trajectory)
+
+    def advance(self, seconds: float) -> None:
+        """Run the physics. What is left over of a time step is carried to the next call."""
+        steps = max(round((self._owed + seconds) / TIMESTEP), 0)
+        self._owed += seconds - steps * TIMESTEP
+        model, data, gripper = self.model, self.data, self.profile.gripper
+        ctrl, qpos, count = data.ctrl, data.qpos, len(self._arm.joints)
+        times = self.time + TIMESTEP * np.arange(steps)
+        arm = arm_set_points(*self._arm.sample(times))
+        fingers = self._gripper.sample(times)[0].tolist()
+        for set_points, desired in zip(arm, fingers, strict=True):
+            ctrl[:count] = set_points
+            for k, position in enumerate(desired, count):
+                measured = qpos[self._addresses[k]]
+                ctrl[k] = finger_set_point(gripper, position, ctrl[k], measured, TIMESTEP)
+            if self._shoves:
+                self._shoves = {k: s for k, s in self._shoves.items() if s.apply(model, data)}
+            mujoco.mj_step(model, data)
+        self._steps += steps
+
+    def joint_state(self) -> JointState:
+        positions = self.data.qpos[self._addresses].tolist()
+        return JointState(self.time, dict(zip(self._joints, positions, strict=True)))
+
+    def frame(self) -> Frame:
+        """What the RGB-D camera sees now. Raises GraphicsError if this machine cannot render."""
+        sensor = self.profile.camera
+        if self._renderer is None:
+            self._renderer = Renderer(self.model, sensor.width, sensor.height)
+        camera = mujoco.MjvCamera()
+        camera.type, camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, self.model.cam(SENSOR).id
+        mujoco.mj_kinematics(self.model, self.data)
+        color, depth = add_noise(self._noise, *self._renderer.render(self.data, camera))
+        return Frame(self.time, color, depth, sensor.intrinsics)
+
+    def truth(self) -> Scene:
+        """Where everything really is, for scoring. Ids index the scene's objects."""
+        mujoco.mj_kinematics(self.model, self.data)
+        return Scene(tuple(self._locate(item) for item in self._start), self.time)
+
+    def disturb(self, name: str = "", offset: Sequence[float] | None = None) -> str:
+        """Shove an object sideways by about `offset` (x, y), as time advances. Returns its name.
+
+        Left out, the object is picked at random, and slides toward the middle of the work area.
+        Raises ValueError for a bowl, an unknown name or a wild offset.
+        """
+        movable = {self.scene_spec.objects[o.id].name: o for o in self.truth() if o.movable}
+        if not movable:
+            raise ValueError("there is nothing on the table that can move")
+        name = name or list(movable)[self._chance.integers(len(movable))]
+        if name not in movable:
+            raise ValueError(f"cannot shove {name!r}: choose one of {', '.join(movable)}")
+        origin = np.array(movable[name].xy)
+        if offset is None:
+            x, y = self.profile.workspace.centre - origin
+            heading = np.arctan2(y, x) + self._chance.uniform(-1, 1)
+            offset = (_RANDOM_SHOVE * np.cos(heading), _RANDOM_SHOVE * np.sin(heading))
+        if len(offset) != 2 or not np.hypot(*offset) <= _LONGEST_SHOVE:
+            raise ValueError(f"a shove is [x, y] in metres, and at most {_LONGEST_SHOVE:g} long")
+        body = self.model.body(body_name(movable[name])).id
+        self._shoves[body] = Shove(body, self.data.time, origin, np.array(offset))
+        return name
+
+    def close(self) -> None:
+        if self._renderer is not None:
+            self._renderer.close()
+            self._renderer = None
+
+    def _locate(self, item: SceneObject) -> SceneObject:
+        body = self.data.body(body_name(item))
+        axes = body.xmat.reshape(3, 3)
+        # A cube that has tumbled has a new side up, and so takes its yaw from another edge.
+        level = axes[:, 1] if abs(axes[2, 0]) > np.sqrt(0.5) else axes[:, 0]
+        yaw = 0.0 if item.is_round else float(np.arctan2(level[1], level[0]))
+        return replace(item, position=tuple(body.xpos.tolist()), yaw=yaw)
