@@ -1,6 +1,7 @@
 """One URDF serves RViz, the simulator and the kinematics."""
 
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import mujoco
@@ -49,7 +50,7 @@ def _mesh_path(name: str, urdf: Path) -> Path:
     if name.startswith("package://"):
         candidates = [folder / name.removeprefix("package://") for folder in urdf.parents]
     else:
-        candidates = [urdf.parent / name.removeprefix("file://")]
+        candidates = [urdf.parent / unquote(name.removeprefix("file://"))]
     for path in candidates:
         if path.is_file():
             return path

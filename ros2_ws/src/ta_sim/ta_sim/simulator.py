@@ -17,7 +17,7 @@ from ta_sim.shove import Shove
 from ta_sim.trajectory_controller import TrajectoryController
 from ta_sim.world import SENSOR, TIMESTEP, body_name, build_world
 
-_SETTLING_STEPS = 100
+_SETTLING_STEPS = 200
 _RANDOM_SHOVE = 0.07
 _LONGEST_SHOVE = 1.0
 

@@ -10,7 +10,7 @@ from ta_core.urdf import robot_spec
 from ta_sim.bowl import add_bowl
 from ta_sim.servos import add_servos
 
-TIMESTEP = 0.002
+TIMESTEP = 0.001
 SENSOR = "sensor"
 """The name of the RGB-D camera."""
 TABLE_HEIGHT = 0.75
@@ -20,6 +20,7 @@ _PAD_FRICTION = 1.0
 _TWISTING_FRICTION = 0.004
 _ROLLING_FRICTION = 0.001
 """In metres: the torque that resists rolling, over the load."""
+_CONTACT_TIME = 0.006
 _DENSITY = 700.0
 _TABLE_BACK = -0.25
 _TABLE_THICKNESS = 0.04
@@ -40,9 +41,7 @@ def build_world(profile: Profile, scene: Scene) -> mujoco.MjSpec:
     for item in scene:
         _add_object(spec, item)
     _set_physics(spec)
-    for joint in profile.gripper.joints:
-        for pad in spec.joint(joint).parent.geoms:
-            pad.friction[0], pad.condim = _PAD_FRICTION, 4
+    _add_pads(spec, profile)
     return spec
 
 
@@ -55,8 +54,19 @@ def _set_physics(spec: mujoco.MjSpec) -> None:
     for geom in spec.geoms:
         geom.friction = _FRICTION, _TWISTING_FRICTION, _ROLLING_FRICTION
     for constraint in (*spec.geoms, *spec.equalities):
-        constraint.solref = (3 * TIMESTEP, 1)
+        constraint.solref = (_CONTACT_TIME, 1)
         constraint.solimp[:2] = 0.95, 0.99
+
+
+def _add_pads(spec: mujoco.MjSpec, profile: Profile) -> None:
+    """Rubber on the fingers, with the quickest contacts that the time step allows.
+
+    In MuJoCo a held object drifts outward while the arm swings, in proportion to that time.
+    """
+    for joint in profile.gripper.joints:
+        for pad in spec.joint(joint).parent.geoms:
+            pad.friction[0], pad.condim, pad.priority = _PAD_FRICTION, 4, 1
+            pad.solref[0] = 2 * TIMESTEP
 
 
 def _add_room(spec: mujoco.MjSpec) -> None:

@@ -1,0 +1,118 @@
+"""Run tasks from a file of JSON lines, faster than real time, and print one result line each."""
+
+import argparse
+import json
+import sys
+import traceback
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from ta_bringup.data import robot_path
+from ta_core.documents import DocumentError
+from ta_core.errors import ErrorCode
+from ta_core.instruction import TaskResult
+from ta_core.profile import Profile, load_profile
+from ta_core.scene import Scene
+from ta_core.scene_file import SceneSpec, parse_scene
+from ta_language_planner.reading import TaskReader
+from ta_sim.rendering import GraphicsError
+
+from ta_tools.batch import run_task
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cases", type=Path, required=True, help='JSON lines with "id", "task" and "scene"'
+    )
+    parser.add_argument("--robot", default="panda", help="a profile's name or path")
+    parser.add_argument("--viewpoint", default="viewer", choices=("viewer", "robot"))
+    parser.add_argument("--seed", type=int, default=0, help="of the camera's noise")
+    parser.add_argument("--planner-weights", type=Path, help="in place of the shipped adapter")
+
+
+def main(args: argparse.Namespace) -> int:
+    results = sys.stdout
+    try:
+        if args.seed < 0:
+            raise DocumentError("--seed cannot be negative")
+        lines = args.cases.read_bytes().splitlines()
+        profile = load_profile(robot_path(args.robot), args.viewpoint)
+        with redirect_stdout(sys.stderr):
+            # Torch takes seconds to import, which a mistyped path should not have to wait for.
+            from ta_language_planner.reader import Reader
+
+            reader = Reader.load(args.planner_weights)
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    answer = run_line(profile, reader, line, number, args.seed)
+                    print(json.dumps(answer), file=results, flush=True)
+    except (OSError, DocumentError, GraphicsError) as error:
+        print(error, file=sys.stderr)
+        return 2
+    return 0
+
+
+def run_line(
+    profile: Profile, reader: TaskReader, line: bytes, number: int, seed: int = 0
+) -> dict[str, Any]:
+    """The result of one case, however bad. Its id is null if the line's cannot be read."""
+    case_id = None
+    try:
+        case = _decode(line)
+        case_id = case.get("id")
+        task, spec = _check(case)
+    except DocumentError as error:
+        return _answer(case_id, TaskResult(ErrorCode.BAD_INPUT, f"line {number}: {error}"))
+    try:
+        episode = run_task(profile, reader, task, spec, seed)
+    except GraphicsError:
+        raise
+    except Exception as error:  # A fault in one case must not cost the results of the others.
+        traceback.print_exc()
+        return _answer(case_id, TaskResult(ErrorCode.NO_RESPONSE, f"Internal error: {error!r}"))
+    return _answer(case_id, episode.result, episode.seconds, _positions(spec, episode.final))
+
+
+def _decode(line: bytes) -> dict[str, Any]:
+    try:
+        case = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise DocumentError(f"not valid JSON: {error}") from None
+    if not isinstance(case, dict):
+        raise DocumentError("expected an object with the keys id, task and scene")
+    if not isinstance(case.get("id"), int | str | None):
+        raise DocumentError("id: expected a whole number or a string")
+    return case
+
+
+def _check(case: dict[str, Any]) -> tuple[str, SceneSpec]:
+    if not isinstance(case.get("task"), str):
+        raise DocumentError("task: expected a sentence")
+    try:
+        return case["task"], parse_scene(case.get("scene"))
+    except DocumentError as error:
+        raise DocumentError(f"scene: {error}") from None
+
+
+def _positions(spec: SceneSpec, truth: Scene) -> dict[str, list[float]]:
+    """As in scene files: the centre, or for a bowl the centre of its base."""
+    points = {o.id: (*o.xy, o.bottom) if o.is_container else o.position for o in truth}
+    return {o.name: [round(v, 5) for v in points[i]] for i, o in enumerate(spec.objects)}
+
+
+def _answer(
+    case_id: Any,
+    result: TaskResult,
+    seconds: float = 0.0,
+    final: dict[str, list[float]] | None = None,
+) -> dict[str, Any]:
+    return {
+        "id": case_id,
+        "success": result.success,
+        "error_code": int(result.code),
+        "message": result.message,
+        "subgoals": list(result.subgoals),
+        "seconds": round(seconds, 2),
+        "final": final or {},
+    }
