@@ -1,0 +1,184 @@
+"""Explains a frame's foreground: bowls first, then solids from the top down, then obstacles."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ta_perception.bowls import find_bowl
+from ta_perception.colors import GREY, NAMES
+from ta_perception.fitting import SIZES, gather, refine
+from ta_perception.footprint import Footprint
+from ta_perception.proposals import propose
+from ta_perception.solids import CONVEX, OBSTACLE, Floats, Solid
+from ta_perception.view import Mask, Pixels, View, Window, grow
+
+Found = dict[Solid, Footprint]
+
+_FEWEST_PIXELS = 14
+"""Smaller patches, not counting their edges, are noise."""
+_BOWL_PIXELS = 500
+_CAP = 0.005
+"""The thickness of the slice that counts as an object's top."""
+_MAX_ATTEMPTS = 40
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+def detect(view: View, known: Found, hints: Sequence[Solid], wanted: Mask) -> Found:
+    """What the `known` solids leave unexplained, among the pixels in `wanted`.
+
+    `hints` are earlier fits that may be about right.
+    """
+    pending = wanted & view.foreground
+    for footprint in known.values():
+        pending.put(footprint.explained(view), False)
+    if not _patches(view, pending):
+        return {}
+    found: Found = {}
+    search = _Search(view, pending.copy(), [s for s in known if s.label != OBSTACLE])
+    search.bowls()
+    search.convex_solids(hints)
+    for solid in _polish(view, search.found, search.known):
+        found[solid] = Footprint.draw(view.optics, solid)
+        pending.put(found[solid].explained(view), False)
+    for pixels in _patches(view, pending):
+        found.update(_obstacle(view, pixels, pending))
+    return found
+
+
+class _Search:
+    """Takes solids out of the pending pixels one by one."""
+
+    def __init__(self, view: View, pending: Mask, known: list[Solid]) -> None:
+        self.known = known
+        self.found: list[Solid] = []
+        self._view = view
+        self._pending = pending & (view.color != GREY)
+
+    def bowls(self) -> None:
+        view = self._view
+        counts = np.bincount(view.color[self._pending], minlength=len(NAMES))
+        for color in np.flatnonzero(counts > _BOWL_PIXELS).tolist():
+            while bowl := find_bowl(view, self._pending & (view.color == color), color):
+                if any(o.label == "bowl" and o.gap(bowl) < bowl.width / 2 for o in self._all):
+                    break
+                self._take(bowl)
+
+    def convex_solids(self, hints: Sequence[Solid]) -> None:
+        view, optics = self._view, self._view.optics
+        tried = np.zeros(optics.shape, bool)
+        for _ in range(_MAX_ATTEMPTS):
+            patches = _patches(view, self._pending & ~tried)
+            if not patches:
+                return
+            patch = max(patches, key=lambda pixels: view.points(pixels, smooth=True)[2].max())
+            color = int(view.color.take(patch[0]))
+            cap_pixels = self._cap(patch)
+            cap = view.points(cap_pixels, smooth=True)
+            reach = self._reach(cap, color)
+            window = optics.window(reach)
+            own = self._within(reach, window)
+            others = [o for o in self._all if o.is_near(reach)]
+            near = [hint for hint in hints if hint.distance(cap).min() < 0.01]
+            if solid := propose(view, window, own, cap, color, others, near):
+                self._take(solid)
+            else:
+                tried.put(cap_pixels, True)
+
+    @property
+    def _all(self) -> list[Solid]:
+        return self.known + self.found
+
+    def _take(self, solid: Solid) -> None:
+        self.found.append(solid)
+        shown = Footprint.draw(self._view.optics, solid).explained(self._view)
+        self._pending.put(shown, False)
+
+    def _cap(self, patch: Pixels) -> Pixels:
+        """The connected pixels, edges included, that are about as high as the patch's highest."""
+        view = self._view
+        window, mask = _crop(view, patch)
+        pixels = view.optics.pixels(window)
+        heights = view.points(pixels, smooth=True)[2].reshape(mask.shape)
+        peak = np.where(mask, heights, -1).argmax()
+        same = (view.color[window] == view.color.take(patch[0])) & view.raised[window]
+        level = grow(mask, 1) & same & (np.abs(heights - heights.flat[peak]) < _CAP)
+        _, parts = cv2.connectedComponents(level.view(np.uint8))
+        return pixels[(parts == parts.flat[peak]).ravel()]
+
+    def _reach(self, cap: Floats, color: int) -> Solid:
+        """A box around all that an object with this cap could fill."""
+        top = float(cap[2].max())
+        size = min(top, SIZES[1])
+        x, y = (cap[:2].max(axis=1) + cap[:2].min(axis=1)) / 2
+        width = float(np.ptp(cap[:2], axis=1).max()) + 1.2 * size
+        return Solid("cube", color, (x, y, top - size / 2), (width, width, size + 0.02))
+
+    def _within(self, box: Solid, window: Window) -> Mask:
+        """The pending pixels of its colour in an upright box, and the gaps beside them."""
+        view = self._view
+        own = self._pending[window] & (view.color[window] == box.color)
+        points = view.points(view.optics.pixels(window, own), smooth=True)
+        inside = own.copy()
+        inside[own] = (np.abs(points.T - box.centre) < np.array(box.extents) / 2).all(axis=1)
+        return inside | (own & (view.smooth[window] == 0) & grow(inside, 2))
+
+
+def _polish(view: View, found: list[Solid], known: list[Solid]) -> list[Solid]:
+    """Fit each again, from the bottom up, now that its neighbours and its support are known."""
+    solids = sorted(found, key=lambda solid: solid.bottom)
+    for repeat in range(3):
+        for index, solid in enumerate(solids):
+            others = [o for o in known + solids if o is not solid and o.is_near(solid)]
+            twins = [o for o in others if o.color == solid.color and o.label in CONVEX]
+            if solid.label not in CONVEX or (repeat and not twins):
+                continue
+            window = view.optics.window(solid, margin=0.008)
+            own = view.foreground[window] & (view.color[window] == solid.color)
+            points = view.points(view.optics.pixels(window, own), smooth=True)
+            gaps = np.abs([s.distance(points) for s in (solid, *twins)])
+            mine = own.copy()
+            mine[own] = (gaps.argmin(axis=0) == 0) & (gaps[0] < 0.005)
+            mine |= own & (view.smooth[window] == 0) & grow(mine, 2)
+            evidence = gather(view, window, mine, others, 600)
+            pose = refine(solid.label, solid.pose[None], evidence, (0.004,) * 4)[0]
+            solids[index] = Solid.from_pose(solid.label, solid.color, pose)
+    return solids
+
+
+def _patches(view: View, pending: Mask) -> list[Pixels]:
+    """The connected regions of one colour that are too large and too thick to be noise."""
+    colors = (view.color + 1) * pending
+    inner = (cv2.erode(colors, _SQUARE) == cv2.dilate(colors, _SQUARE)) & pending & view.raised
+    left, top, width, height = cv2.boundingRect(inner.view(np.uint8))
+    if not width:
+        return []
+    window = slice(top, top + height), slice(left, left + width)
+    _, parts = cv2.connectedComponents(inner[window].astype(np.uint8))
+    pixels = view.optics.pixels(window, inner[window])
+    owners = parts[inner[window]]
+    return [pixels[owners == k] for k in np.flatnonzero(np.bincount(owners) >= _FEWEST_PIXELS)]
+
+
+def _crop(view: View, pixels: Pixels) -> tuple[Window, Mask]:
+    """A window with a little room around the pixels, and their mask in it."""
+    rows, columns = (
+        slice(max(c.min() - 2, 0), c.max() + 3) for c in np.divmod(pixels, view.optics.shape[1])
+    )
+    mask = np.zeros(view.optics.shape, bool)
+    mask.put(pixels, True)
+    return (rows, columns), mask[rows, columns]
+
+
+def _obstacle(view: View, patch: Pixels, pending: Mask) -> Found:
+    """The smallest upright box around a patch. What cannot be seen under it is taken as filled."""
+    window, mask = _crop(view, patch)
+    color = int(view.color.take(patch[0]))
+    edged = grow(mask, 1) & pending[window] & view.raised[window] & (view.color[window] == color)
+    pixels = view.optics.pixels(window, edged)
+    points = view.points(pixels, smooth=True)
+    (x, y), (length, width), angle = cv2.minAreaRect(np.ascontiguousarray(points[:2].T) * 1000)
+    top = float(points[2].max())
+    extents = (length / 1000, width / 1000, top)
+    box = Solid(OBSTACLE, color, (x / 1000, y / 1000, top / 2), extents, float(np.radians(angle)))
+    return {box: Footprint(pixels, view.smooth.take(pixels), color)}

@@ -1,0 +1,155 @@
+"""The shapes that can be recognised: their signed distances, and where rays cross them.
+
+Fitting tries many poses at once, so a pose is a row `(x, y, z, size, yaw)` with the centre first.
+Points and ray directions are stored by component, as (3, n).
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ta_core.scene import Vector
+
+Floats = NDArray[np.floating]
+Triple = tuple[Floats, Floats, Floats]
+
+CONVEX = ("cube", "cylinder", "sphere")
+OBSTACLE = "object"
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """An upright shape in the base frame. An obstacle is a box."""
+
+    label: str
+    color: int
+    """An index into `colors.NAMES`."""
+    centre: Vector
+    extents: Vector
+    yaw: float = 0.0
+
+    @classmethod
+    def from_pose(cls, label: str, color: int, pose: Floats) -> "Solid":
+        x, y, z, size, yaw = map(float, pose)
+        yaw = (yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4 if label == "cube" else 0.0
+        return cls(label, color, (x, y, z), (size, size, size), yaw)
+
+    @property
+    def pose(self) -> Floats:
+        return np.array([*self.centre, self.width, self.yaw], np.float32)
+
+    @property
+    def width(self) -> float:
+        return max(self.extents[:2])
+
+    @property
+    def top(self) -> float:
+        return self.centre[2] + self.extents[2] / 2
+
+    @property
+    def bottom(self) -> float:
+        return self.centre[2] - self.extents[2] / 2
+
+    def gap(self, other: "Solid") -> float:
+        """Horizontal distance between the centres."""
+        return float(np.hypot(self.centre[0] - other.centre[0], self.centre[1] - other.centre[1]))
+
+    def is_near(self, other: "Solid", margin: float = 0.01) -> bool:
+        """Whether the two could touch."""
+        level = self.bottom < other.top + margin and other.bottom < self.top + margin
+        return level and self.gap(other) < 0.71 * (self.width + other.width) + margin
+
+    def distance(self, points: Floats) -> Floats:
+        """Signed distance from points (3, n) to a convex solid; negative inside."""
+        return distance(self.label, to_local(self.pose, points), self.pose[3] / 2)
+
+    def skin(self) -> Floats:
+        """(3, n) points spread over the surface."""
+        x, y, z = _unit_skin(self.label) * np.array(self.extents)[:, None] / 2
+        cos, sin = np.cos(self.yaw), np.sin(self.yaw)
+        turned = np.array([cos * x - sin * y, sin * x + cos * y, z])
+        return (turned + np.array(self.centre)[:, None]).astype(np.float32)
+
+    def intrusion(self, other: "Solid") -> float:
+        """How deep two convex solids reach into each other."""
+        if not self.is_near(other):
+            return 0.0
+        probes = [(a, np.c_[b.skin(), b.centre]) for a, b in ((self, other), (other, self))]
+        return max(0.0, *(-float(solid.distance(points).min()) for solid, points in probes))
+
+
+def turn(poses: Floats, vectors: Floats | Triple) -> Triple:
+    """Vectors (3, n) in the axes of poses (..., 5), as three arrays that broadcast to (..., n)."""
+    cos, sin = np.cos(poses[..., 4:5]), np.sin(poses[..., 4:5])
+    x, y, z = vectors
+    return cos * x + sin * y, cos * y - sin * x, z
+
+
+def to_local(poses: Floats, points: Floats) -> Triple:
+    """Points (3, n) in the frames of poses (..., 5)."""
+    x, y, z = (points[k] - poses[..., k : k + 1] for k in range(3))
+    return turn(poses, (x, y, z))
+
+
+def along(origin: Triple, rays: Triple, depth: Floats) -> Triple:
+    x, y, z = (start + depth * ray for start, ray in zip(origin, rays, strict=True))
+    return x, y, z
+
+
+def distance(label: str, points: Triple, half: Floats) -> Floats:
+    """Signed distance to a shape at the origin. Beyond an edge it is that to the farther face."""
+    x, y, z = points
+    if label == "sphere":
+        return np.sqrt(x * x + y * y + z * z) - half
+    across = np.sqrt(x * x + y * y) if label == "cylinder" else np.maximum(np.abs(x), np.abs(y))
+    return np.maximum(across, np.abs(z)) - half
+
+
+def span(label: str, origin: Triple, rays: Triple, half: Floats) -> tuple[Floats, Floats]:
+    """The depths at which rays enter and leave a shape at the origin.
+
+    A ray that misses does not enter before it leaves, and passes closest about midway.
+    """
+    if label == "sphere":
+        return round_span(origin, rays, half)
+    enter, leave = slab_span(origin[2], rays[2], half)
+    if label == "cylinder":
+        sides = [round_span(origin[:2], rays[:2], half)]
+    else:
+        sides = [slab_span(origin[k], rays[k], half) for k in (0, 1)]
+    for first, last in sides:
+        enter, leave = np.maximum(enter, first), np.minimum(leave, last)
+    return enter, leave
+
+
+def slab_span(origin: Floats, rays: Floats, half: Floats) -> tuple[Floats, Floats]:
+    """The depths between which rays stay within `half` of zero along one axis."""
+    inverse = 1 / np.where(np.abs(rays) < 1e-6, np.float32(1e-6), rays)
+    middle, reach = -origin * inverse, half * np.abs(inverse)
+    return middle - reach, middle + reach
+
+
+def round_span(
+    origin: tuple[Floats, ...], rays: tuple[Floats, ...], radius: Floats
+) -> tuple[Floats, Floats]:
+    """The depths between which rays stay within `radius` of zero, in two or three dimensions."""
+    pairs = list(zip(origin, rays, strict=True))
+    length = sum(ray * ray for ray in rays)
+    middle = -np.asarray(sum(start * ray for start, ray in pairs)) / length
+    miss = sum((start + middle * ray) ** 2 for start, ray in pairs)
+    reach = np.sqrt(np.maximum(radius * radius - miss, 0) / length)
+    return middle - reach, middle + reach
+
+
+@cache
+def _unit_skin(label: str) -> Floats:
+    grid = np.array(list(product(np.linspace(-1, 1, 5), repeat=3))).T
+    skin = grid[:, np.abs(grid).max(axis=0) == 1]
+    if label == "sphere":
+        skin /= np.linalg.norm(skin, axis=0)
+    elif label in ("cylinder", "bowl"):
+        skin[:2] *= np.abs(skin[:2]).max(axis=0) / np.maximum(np.hypot(*skin[:2]), 1e-9)
+    return skin
