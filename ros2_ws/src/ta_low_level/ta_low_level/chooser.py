@@ -1,0 +1,80 @@
+"""The geometric policy: which skill carries out an instruction, or why none can."""
+
+from collections.abc import Callable
+
+import numpy as np
+from ta_core.clearance import Hand, body_clearance
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.instruction import Instruction
+from ta_core.placement import resolve_instruction
+from ta_core.profile import Profile
+from ta_core.scene import CONTACT, Scene, SceneObject
+
+from ta_low_level.grasps import grasps, seated
+from ta_low_level.pick_and_place import pick_and_place
+from ta_low_level.push import push, why_not_push
+from ta_low_level.robot import Action, Robot
+
+Skill = Callable[[Robot, Scene, SceneObject], Action[None]]
+
+SKILLS: dict[str, Skill] = {"pick_and_place": pick_and_place, "push": push}
+"""In order of preference."""
+
+_OUTSKIRTS = 0.1
+"""How far outside the work area the arm still fetches an object, in metres."""
+
+
+def choose(instruction: Instruction, scene: Scene, profile: Profile) -> tuple[Skill, SceneObject]:
+    """The skill, and the object as it should end. Raises TaskError to refuse."""
+    if instruction.skill not in ("", *SKILLS):
+        message = f"There is no skill {instruction.skill!r}. Use {' or '.join(SKILLS)}, or none."
+        raise TaskError(ErrorCode.BAD_INPUT, message)
+    if (target := instruction.target) and not np.isfinite([*target.position, target.yaw]).all():
+        raise TaskError(ErrorCode.BAD_INPUT, "The target pose must consist of finite numbers.")
+    wanted = resolve_instruction(instruction, scene, profile.workspace, profile.hand)
+    placed = _checked(wanted, scene, profile)
+    objections = {
+        "pick_and_place": ("lifted", _why_not_lift(profile.hand, scene, placed)),
+        "push": ("pushed", why_not_push(scene, placed)),
+    }
+    allowed = [instruction.skill] if instruction.skill else list(SKILLS)
+    for name in allowed:
+        if not objections[name][1]:
+            return SKILLS[name], placed
+    reasons = ", and ".join("cannot be {}, as {}".format(*objections[name]) for name in allowed)
+    raise _impossible(placed, f"{reasons}. Make room, or choose another move")
+
+
+def _checked(wanted: SceneObject, scene: Scene, profile: Profile) -> SceneObject:
+    """Whatever the skill, the object must be free to go and must be able to stay."""
+    item, rest = scene[wanted.id], scene.without(wanted.id)
+    if not item.movable:
+        raise _impossible(item, "stays where it is. Move something else")
+    if load := scene.load(item):
+        raise _impossible(item, f"carries the {load[-1].color} {load[-1].label}. Move that first")
+    if profile.workspace.inset(np.array(item.xy)) < -_OUTSKIRTS:
+        raise _impossible(item, "is far outside the work area. Put it back by hand")
+    if profile.workspace.inset(np.array(wanted.xy)) < -CONTACT:
+        raise _impossible(item, "would end outside the work area. Choose a place inside")
+    placed, support = seated(wanted, scene), rest.support(wanted)
+    if not placed or (
+        support and (not support.has_flat_top or placed.gap(support) > support.width / 2)
+    ):
+        raise _impossible(item, "would not stand there. Choose the table, a bowl or a flat top")
+    if body_clearance(placed, np.array(placed.xy), rest) < -CONTACT / 2:
+        raise _impossible(item, "would run into another object there. Choose a free place")
+    return placed
+
+
+def _why_not_lift(hand: Hand, scene: Scene, placed: SceneObject) -> str:
+    if not hand.fits(placed):
+        return "it is too wide for the hand"
+    if not grasps(hand, scene[placed.id], scene):
+        return "the hand has no room around it"
+    if not grasps(hand, placed, scene):
+        return "the hand has no room where it should go"
+    return ""
+
+
+def _impossible(item: SceneObject, fault: str) -> TaskError:
+    return TaskError(ErrorCode.IMPOSSIBLE, f"The {item.color} {item.label} {fault}.")

@@ -1,0 +1,144 @@
+"""Distances from the robot's collision meshes, and from what it carries, to the objects."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+from ta_core.profile import Profile
+from ta_core.scene import BOWL_WALL, SceneObject
+from ta_core.signals import Array
+from ta_core.urdf import robot_spec
+
+REACH = 0.01
+"""Gaps are measured up to this many metres."""
+
+_KIND = mujoco.mjtGeom
+_KINDS = (_KIND.mjGEOM_BOX, _KIND.mjGEOM_CYLINDER, _KIND.mjGEOM_SPHERE)
+_BOWL_STAVES = 24
+
+
+@dataclass(frozen=True)
+class Grip:
+    """An object in the hand."""
+
+    item: SceneObject
+    """As it stood before it was lifted."""
+    width: float
+    """Between the fingers."""
+    offset: Array
+    """(4, 4): the object's pose in the tool frame."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """For each point of a path, the least gap to any object. Negative means overlap."""
+
+    arm: Array
+    carried: Array
+    tool: Array
+    """(points, 3): where the tool frame is."""
+
+
+@dataclass(frozen=True)
+class _Solid:
+    kind: mujoco.mjtGeom
+    pose: Array
+    half_size: Array
+
+
+def upright_pose(position: Iterable[float], yaw: float) -> Array:
+    pose = np.eye(4)
+    pose[:2, :2] = [[np.cos(yaw), -np.sin(yaw)], [np.sin(yaw), np.cos(yaw)]]
+    pose[:3, 3] = list(position)
+    return pose
+
+
+class CollisionModel:
+    """Spare geoms stand in for each object in turn, so a new scene needs no new model."""
+
+    def __init__(self, profile: Profile) -> None:
+        spec = robot_spec(profile)
+        for role in ("obstacle", "carried"):
+            for kind in _KINDS:
+                spec.worldbody.add_geom(name=f"{role} {kind}", type=kind, size=[1, 1, 1])
+        self._model = model = spec.compile()
+        self._data = mujoco.MjData(model)
+        self._links = np.flatnonzero(model.body_weldid[model.geom_bodyid])
+        self._tool = model.body(profile.arm.tool_frame).id
+        self._arm = [model.joint(name).qposadr[0] for name in profile.arm.joints]
+        self._fingers = [model.joint(name).qposadr[0] for name in profile.gripper.joints]
+
+    def sweep(
+        self, path: Array, opening: float, obstacles: Iterable[SceneObject], grip: Grip | None
+    ) -> Sweep:
+        """Follow `path` (points, joints) with the fingers `opening` apart."""
+        centres, rotations, tools = self._trace(path, opening)
+        solids = [solid for obstacle in obstacles for solid in _solids(obstacle)]
+        arm = self._gaps(self._links, centres, rotations, solids)
+        carried = np.full(len(path), REACH)
+        if grip:
+            (solid,), poses = _solids(grip.item), (tools @ grip.offset)[:, None]
+            geom = np.array([self._stand_in("carried", solid)])
+            carried = self._gaps(geom, poses[..., :3, 3], poses[..., :3, :3], solids)
+            carried = np.minimum(carried, poses[:, 0, 2, 3] - solid.half_size[2])
+        return Sweep(arm, carried, tools[:, :3, 3])
+
+    def _trace(self, path: Array, opening: float) -> tuple[Array, Array, Array]:
+        data, count = self._data, len(self._links)
+        data.qpos[self._fingers] = opening / len(self._fingers)
+        centres, rotations = np.empty((len(path), count, 3)), np.empty((len(path), count, 9))
+        tools = np.tile(np.eye(4), (len(path), 1, 1))
+        for i, positions in enumerate(path):
+            data.qpos[self._arm] = positions
+            mujoco.mj_kinematics(self._model, data)
+            centres[i], rotations[i] = data.geom_xpos[self._links], data.geom_xmat[self._links]
+            tools[i, :3, :3] = data.xmat[self._tool].reshape(3, 3)
+            tools[i, :3, 3] = data.xpos[self._tool]
+        return centres, rotations.reshape(len(path), count, 3, 3), tools
+
+    def _gaps(self, geoms: Array, centres: Array, rotations: Array, solids: list[_Solid]) -> Array:
+        """`centres` (points, geoms, 3) and `rotations` (points, geoms, 3, 3) give (points,)."""
+        model, data = self._model, self._data
+        gaps = np.full(len(centres), REACH)
+        middle, half_size = np.hsplit(model.geom_aabb[geoms], 2)
+        origin = np.einsum("pgi,pgij->pgj", centres, rotations) + middle
+        for solid in solids:
+            # Only a geom whose box meets the solid's bounding sphere needs an exact distance.
+            local = solid.pose[:3, 3] @ rotations - origin
+            apart = np.linalg.norm(np.maximum(np.abs(local) - half_size, 0), axis=-1)
+            near = np.argwhere(apart < np.linalg.norm(solid.half_size) + REACH)
+            obstacle = self._stand_in("obstacle", solid)
+            for point, index in near:
+                geom = geoms[index]
+                data.geom_xpos[geom] = centres[point, index]
+                data.geom_xmat[geom] = rotations[point, index].ravel()
+                gap = mujoco.mj_geomDistance(model, data, geom, obstacle, REACH, None)
+                gaps[point] = min(gaps[point], gap)
+        return gaps
+
+    def _stand_in(self, role: str, solid: _Solid) -> int:
+        geom = int(self._model.geom(f"{role} {solid.kind}").id)
+        x, y, z = solid.half_size
+        self._model.geom_size[geom] = (
+            (x, z, 0) if solid.kind == _KIND.mjGEOM_CYLINDER else (x, y, z)
+        )
+        self._model.geom_aabb[geom] = (0, 0, 0, x, y, z)
+        self._data.geom_xpos[geom] = solid.pose[:3, 3]
+        self._data.geom_xmat[geom] = solid.pose[:3, :3].ravel()
+        return geom
+
+
+def _solids(item: SceneObject) -> Iterator[_Solid]:
+    pose, half_size = upright_pose(item.position, item.yaw), np.array(item.extents) / 2
+    if item.is_container:
+        radius = item.width / 2 - BOWL_WALL / 2
+        stave = np.array([BOWL_WALL / 2, radius * np.pi / _BOWL_STAVES, half_size[2]])
+        for angle in np.arange(_BOWL_STAVES) * 2 * np.pi / _BOWL_STAVES:
+            around = upright_pose(radius * np.array([np.cos(angle), np.sin(angle), 0]), angle)
+            yield _Solid(_KIND.mjGEOM_BOX, pose @ around, stave)
+    elif item.is_round:
+        kind = _KIND.mjGEOM_CYLINDER if item.has_flat_top else _KIND.mjGEOM_SPHERE
+        yield _Solid(kind, pose, half_size)
+    else:
+        yield _Solid(_KIND.mjGEOM_BOX, pose, half_size)

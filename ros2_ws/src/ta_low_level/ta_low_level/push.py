@@ -1,0 +1,133 @@
+"""The skill of sliding an object over the table, in strokes, with a fresh look after each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+from ta_core.clearance import body_clearance
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.scene import CONTACT, Scene, SceneObject
+from ta_core.signals import Array
+
+from ta_low_level.robot import Action, Robot
+from ta_low_level.routes import Route, hand_pose
+from ta_low_level.watch import Watch
+
+TOLERANCE = 0.005
+"""How near to its target an object must end, in metres."""
+
+_MAX_STROKES = 12
+_LONGEST_STROKE = 0.12
+_SPEED = 0.12
+_RUN_UP = 0.012
+"""The gap behind the object at which the hand comes down and goes up."""
+_TIP_HEIGHT = 0.005
+_TILT = np.radians(35)
+"""For an object that reaches up to the palm. Pushed there, it would topple."""
+_MAX_SLANT = np.radians(15)
+"""Friction holds a flat side to the fingers up to this angle between them and the stroke."""
+
+
+@dataclass(frozen=True)
+class _Stroke:
+    approach: Route
+    push: Route
+    back_off: Route
+    retreat: Route
+
+
+def why_not_push(scene: Scene, placed: SceneObject) -> str:
+    """What rules out pushing an object to where `placed` is; empty if nothing does."""
+    item = scene[placed.id]
+    if not item.has_flat_top:
+        return "it would roll away"
+    if any(o.bottom > CONTACT or any(map(o.is_inside, scene)) for o in (item, placed)):
+        return "it would have to be lifted"
+    if not any(_shifts(item, placed, scene)):
+        return "other objects are in its way"
+    return ""
+
+
+def push(robot: Robot, scene: Scene, placed: SceneObject) -> Action[None]:
+    """Slide an object to where `placed` is. It ends at whatever yaw it slides to."""
+    for _ in range(_MAX_STROKES):
+        item = scene[placed.id]
+        if item.gap(placed) <= TOLERANCE:
+            return
+        stroke = _plan(robot, scene, item, placed)
+        watch = Watch(robot.router, scene, item)
+        robot.set_fingers(0.0)
+        yield from robot.follow("approach", stroke.approach, watch)
+        watch.hand_over(item)
+        yield from robot.follow("push", stroke.push, watch)
+        yield from robot.follow("retreat", stroke.back_off, watch)
+        yield from robot.follow("retreat", stroke.retreat, watch)
+        scene = yield from robot.look()
+        if placed.id not in scene:
+            message = f"The {item.color} {item.label} is no longer in view. Try again."
+            raise TaskError(ErrorCode.OBJECT_LOST, message)
+    if (gap := scene[placed.id].gap(placed)) > TOLERANCE:
+        message = f"After {_MAX_STROKES} pushes the object is still {gap:.3f} m away. Try again."
+        raise TaskError(ErrorCode.GOAL_NOT_REACHED, message)
+
+
+def _plan(robot: Robot, scene: Scene, item: SceneObject, placed: SceneObject) -> _Stroke:
+    failure = TaskError(ErrorCode.NO_PATH, "Other objects block the push. Move them first.")
+    for shift, facing in _shifts(item, placed, scene):
+        yaws = (facing + np.pi / 2, facing - np.pi / 2)
+        for yaw in sorted(yaws, key=lambda yaw: robot.router.wrist_turn(item.xy, yaw)):
+            try:
+                return _plan_stroke(robot, scene, item, shift, facing, yaw)
+            except TaskError as error:
+                failure = error
+    raise failure
+
+
+def _shifts(item: SceneObject, placed: SceneObject, scene: Scene) -> Iterator[tuple[Array, float]]:
+    """First strokes (2,) of ways with a free corridor, each with the direction to face in."""
+    start, whole = np.array(item.xy), np.subtract(placed.xy, item.xy)
+    heading = float(np.arctan2(whole[1], whole[0]))
+    options = [(whole, heading)]
+    if not item.is_round:
+        slant = (heading - item.yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4
+        square = heading - slant
+        sides = (square, square + np.copysign(np.pi / 2, slant))
+        options = [(whole, square)] if abs(slant) <= _MAX_SLANT else []
+        options += [(_unit(side) * (_unit(side) @ whole), side) for side in sides]
+    for shift, facing in options:
+        length = float(np.linalg.norm(shift))
+        turn = start + shift
+        corridor = np.vstack([np.linspace(start, turn, 40), np.linspace(turn, start + whole, 40)])
+        room = body_clearance(item, corridor, scene)
+        # It may start and end as close to its neighbours as it is, or is meant to be.
+        if length > TOLERANCE / 2 and room.min() >= min(room[0], room[-1], TOLERANCE) - 1e-4:
+            yield shift / np.ceil(length / _LONGEST_STROKE), facing
+
+
+def _plan_stroke(
+    robot: Robot, scene: Scene, item: SceneObject, shift: Array, facing: float, yaw: float
+) -> _Stroke:
+    hand, router, forward = robot.profile.hand, robot.router, _unit(facing)
+    under_palm = item.top < _TIP_HEIGHT + hand.finger_reach + hand.palm_height - CONTACT / 2
+    tilt = 0.0 if under_palm else _TILT
+    # How far the fingertips' edges lie ahead of the tool frame, and below it.
+    ahead = hand.finger_reach * np.sin(tilt) + hand.finger_width / 2 * np.cos(tilt)
+    below = hand.finger_reach * np.cos(tilt) + hand.finger_width / 2 * np.sin(tilt)
+    depth = item.width if item.is_round else item.extents[round(abs(np.sin(facing - item.yaw)))]
+    x, y = item.xy - forward * (depth / 2 + ahead + _RUN_UP)
+    pose = hand_pose(x, y, _TIP_HEIGHT + below, yaw)
+    lean = Rotation.from_rotvec(tilt * np.array([forward[1], -forward[0], 0]))
+    pose[:3, :3] = lean.as_matrix() @ pose[:3, :3]
+
+    approach = router.to_pose(robot.position, pose, scene, 0.0)
+    rest, run_up = scene.without(item.id), np.append(forward * _RUN_UP, 0)
+    pushing = router.straight(approach.end, run_up + np.append(shift, 0), _SPEED, rest, 0.0)
+    back_off = router.straight(pushing.end, -run_up, _SPEED, rest, 0.0)
+    pushed = item.placed(*(item.xy + shift), item.bottom, item.yaw)
+    retreat = router.to_home(back_off.end, scene.with_objects(pushed), 0.0)
+    return _Stroke(approach, pushing, back_off, retreat)
+
+
+def _unit(angle: float) -> Array:
+    return np.array([np.cos(angle), np.sin(angle)])

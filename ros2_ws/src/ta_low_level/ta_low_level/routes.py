@@ -1,0 +1,166 @@
+"""Collision-free ways for the hand: straight up, across, and straight down."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.kinematics import Kinematics
+from ta_core.profile import Profile
+from ta_core.scene import Scene
+from ta_core.signals import Array
+
+from ta_low_level.collision import CollisionModel, Grip, upright_pose
+from ta_low_level.motion import Motion, joint_limits
+from ta_low_level.timing import Stroke, blend
+
+_MARGIN = 0.008
+"""The least gap to any object in transit, in metres."""
+_GRAZE = 0.001
+"""Perception is no better than this, so an overlap this small may not be real."""
+_HEADROOM = 0.012
+"""The hand moves sideways only when this far above its neighbours."""
+_CORNERS = (0.06, 0.015)
+"""Heights over which to round a corner. The low one is for the edge of the arm's reach."""
+_VERTICAL_SPEED, _VERTICAL_ACCELERATION = 0.6, 3.0
+_WAYPOINT_SPACING = 0.03
+_POINTING_DOWN = np.array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]])
+
+
+def hand_pose(x: float, y: float, z: float, yaw: float) -> Array:
+    """The tool frame pointing down, with its closing axis along `yaw`."""
+    return np.asarray(upright_pose((x, y, z), yaw) @ _POINTING_DOWN)
+
+
+@dataclass(frozen=True)
+class Route:
+    """A motion from rest to rest, and the obstacles and the hand that it was checked for."""
+
+    motion: Motion
+    scene: Scene
+    opening: float
+    grip: Grip | None = None
+
+    @property
+    def end(self) -> Array:
+        return np.asarray(self.motion.positions[-1])
+
+
+class Router:
+    """The scenes that it is given hold only obstacles: never the object in the hand."""
+
+    def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
+        self._hand, self._kinematics = profile.hand, kinematics
+        self._collisions = CollisionModel(profile)
+        self._limits = joint_limits(profile.arm)
+        self._home = np.array(profile.arm.home)
+
+    def wrist_turn(self, xy: tuple[float, float], yaw: float) -> float:
+        """How far the wrist turns from its angle at home, to close along `yaw` at `xy`."""
+        home = self._kinematics.forward(self._home)
+        swing = np.arctan2(xy[1], xy[0]) - np.arctan2(home[1, 3], home[0, 3])
+        relaxed = np.arctan2(home[1, 1], home[0, 1]) + swing
+        return float(abs((yaw - relaxed + np.pi) % (2 * np.pi) - np.pi))
+
+    def to_pose(
+        self, start: Array, pose: Array, scene: Scene, opening: float, grip: Grip | None = None
+    ) -> Route:
+        """Raises TaskError if there is no way."""
+        goal = self._kinematics.inverse(pose, self._home)
+        if goal is None:
+            raise _no_path("the arm cannot reach", pose)
+        return self._travel(start, goal, scene, opening, grip)
+
+    def to_home(self, start: Array, scene: Scene, opening: float) -> Route:
+        return self._travel(start, self._home, scene, opening, None)
+
+    def straight(
+        self, start: Array, shift: Array, speed: float, scene: Scene, opening: float
+    ) -> Route:
+        """Move the hand by `shift` (3,) in a line, without turning it."""
+        if stroke := self._line(start, shift, speed, acceleration=4 * speed):
+            route = Route(blend([stroke], self._limits), scene, opening)
+            if self._collisions.sweep(route.motion.positions, opening, scene, None).arm.min() > 0:
+                return route
+        raise _no_path("the hand cannot move in a line from", self._kinematics.forward(start))
+
+    def is_clear(self, route: Route) -> bool:
+        """Whether the whole arm, and what it carries, keep their distance from every object."""
+        motion = route.motion
+        path = motion.curve(np.linspace(0, motion.duration, 2 * len(motion)))
+        sweep = self._collisions.sweep(path, route.opening, route.scene, route.grip)
+        left, to_go = (np.linalg.norm((sweep.tool - sweep.tool[i])[:, :2], axis=1) for i in (0, -1))
+        # Straight above either end, things may be as close as the grasp was chosen to have them.
+        aside = np.minimum(left, to_go)
+        needed = np.minimum(aside, _MARGIN) - _GRAZE
+        # An interrupted hand may start in contact. It must be able to rise out of that.
+        rising = (left < _GRAZE) & (np.arange(len(path)) <= sweep.tool[:, 2].argmax())
+        arm_needs = np.where(rising, min(sweep.arm[0], 0) - 2 * _GRAZE, needed)
+        carried_clear = (sweep.carried >= needed) | (aside < _GRAZE)
+        return bool((sweep.arm >= arm_needs).all() and carried_clear.all())
+
+    def _travel(
+        self, start: Array, goal: Array, scene: Scene, opening: float, grip: Grip | None
+    ) -> Route:
+        ends = [self._kinematics.forward(positions) for positions in (start, goal)]
+        for leave, arrive in self._transit_heights(ends[0][:2, 3], ends[1][:2, 3], scene, grip):
+            for corner in _CORNERS:
+                up, down = self._rise(start, leave, corner), self._rise(goal, arrive, corner)
+                if up is None or down is None:
+                    continue
+                hover = up[0].waypoints[-1] if up else start
+                target = down[0].waypoints[-1] if down else goal
+                strokes = [*up, Stroke(np.array([hover, target])), *(s.reversed() for s in down)]
+                route = Route(blend(strokes, self._limits), scene, opening, grip)
+                if self.is_clear(route):
+                    return route
+                break
+        raise _no_path("the arm finds no way, clear of the objects, to", ends[1])
+
+    def _transit_heights(
+        self, start: Array, goal: Array, scene: Scene, grip: Grip | None
+    ) -> Iterator[tuple[float, float]]:
+        """Heights of the tool at which to leave `start` and arrive over `goal`, lowest first."""
+        hanging = self._hand.finger_reach
+        if grip:
+            hanging = max(hanging, grip.offset[2, 3] + grip.item.extents[2] / 2)
+
+        def above(points: Array) -> float:
+            reach = np.hypot(self._hand.palm_length, self._hand.palm_width) / 2 + _MARGIN
+            near = [
+                o.top for o in scene if np.hypot(*(points - o.xy).T).min() < reach + o.width * 0.71
+            ]
+            return float(max(near, default=0.0) + hanging + _HEADROOM)
+
+        local, level = (above(start), above(goal)), above(np.linspace(start, goal, 20))
+        everything = above(np.array([start, *(o.xy for o in scene)]))
+        levels = dict.fromkeys([level, everything, everything + 0.04, everything + 0.1])
+        yield from dict.fromkeys([local, *((height, height) for height in levels)])
+
+    def _rise(self, start: Array, height: float, corner: float) -> list[Stroke] | None:
+        """Straight up through `height` and on round the corner. None if out of reach."""
+        climb = height - self._kinematics.forward(start)[2, 3]
+        if climb <= 0:
+            return []
+        shift = np.array([0, 0, climb + corner])
+        line = self._line(start, shift, _VERTICAL_SPEED, _VERTICAL_ACCELERATION)
+        return [replace(line, lead_out=corner / (climb + corner))] if line else None
+
+    def _line(self, start: Array, shift: Array, speed: float, acceleration: float) -> Stroke | None:
+        pose, length = self._kinematics.forward(start), float(np.linalg.norm(shift))
+        waypoints, steps = [start], int(length / _WAYPOINT_SPACING) + 2
+        for _ in range(steps):
+            pose[:3, 3] += shift / steps
+            positions = self._kinematics.inverse(pose, waypoints[-1])
+            if positions is None:
+                return None
+            waypoints.append(positions)
+        return Stroke(np.array(waypoints), speed / length, acceleration / length)
+
+
+def _no_path(reason: str, pose: Array) -> TaskError:
+    place = ", ".join(f"{value:.2f}" for value in pose[:3, 3])
+    return TaskError(
+        ErrorCode.NO_PATH,
+        f"{reason.capitalize()} ({place}). Clear that part of the table, or choose another place.",
+    )
