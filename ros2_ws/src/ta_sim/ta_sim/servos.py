@@ -5,7 +5,7 @@ import numpy as np
 from ta_core.profile import Gripper, Profile
 from ta_core.signals import Array
 
-_ARM_BANDWIDTH = 150.0
+_ARM_BANDWIDTH = 200.0
 """Of each joint's critically damped position loop, in rad/s."""
 _ROTOR_INERTIA = 0.1
 _FINGER_MASS = 0.5

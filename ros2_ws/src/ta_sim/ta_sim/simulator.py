@@ -115,7 +115,7 @@ class Simulator:
             x, y = self.profile.workspace.centre - origin
             heading = np.arctan2(y, x) + self._chance.uniform(-1, 1)
             offset = (_RANDOM_SHOVE * np.cos(heading), _RANDOM_SHOVE * np.sin(heading))
-        if len(offset) != 2 or not np.hypot(*offset) <= _LONGEST_SHOVE:
+        if len(offset) != 2 or not np.linalg.norm(offset) <= _LONGEST_SHOVE:
             raise ValueError(f"a shove is [x, y] in metres, and at most {_LONGEST_SHOVE:g} long")
         body = self.model.body(body_name(movable[name])).id
         self._shoves[body] = Shove(body, self.data.time, origin, np.array(offset))

@@ -1,0 +1,123 @@
+"""Tasks from the camera on fresh random scenes, judged by the simulator's truth."""
+
+import argparse
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean, median
+
+import numpy as np
+from ta_bringup.data import robot_path
+from ta_core.profile import Profile, load_profile
+from ta_language_planner.reading import Reading, TaskReader
+
+from ta_tools.batch import Episode, run_task
+from ta_tools.bench import judge
+from ta_tools.bench.long_tasks import LONG_TASKS, PasserBy
+from ta_tools.bench.single_moves import SINGLE_MOVES
+from ta_tools.bench.trials import Trial, draw
+
+SUITES = {"single": SINGLE_MOVES, "long": LONG_TASKS}
+_TRIALS_PER_SEED = 100_000
+
+
+@dataclass(frozen=True)
+class KnownGoal:
+    """Takes the reader's place, to measure everything but language."""
+
+    goal: str
+
+    def read(self, task: str) -> Reading:
+        return Reading(self.goal, 1.0)
+
+
+@dataclass(frozen=True)
+class Score:
+    verdict: str
+    seconds: float
+    disturbed: bool
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=_count, default=0)
+    parser.add_argument("--singles", type=_count, default=300, help="how many single moves")
+    parser.add_argument("--long", type=_count, default=60, help="how many tasks of 4 or more moves")
+    parser.add_argument("--first", type=_count, default=0, help="the number of the first trial")
+    parser.add_argument("--robot", default="panda", help="a profile's name or path")
+    language = parser.add_mutually_exclusive_group()
+    language.add_argument("--planner-weights", type=Path, help="in place of the shipped adapter")
+    language.add_argument(
+        "--known-goals", action="store_true", help="skip the language model, and give each goal"
+    )
+
+
+def measure(args: argparse.Namespace) -> dict[str, float]:
+    profile, reader = load_profile(robot_path(args.robot)), None
+    if not args.known_goals:
+        from ta_language_planner.reader import Reader  # Only this way needs torch.
+
+        reader = Reader.load(args.planner_weights)
+    figures: dict[str, float] = {}
+    verdicts: list[str] = []
+    for suite, count in (("single", args.singles), ("long", args.long)):
+        numbers = range(args.first, args.first + count)
+        scores = [run_trial(profile, reader, suite, args.seed, number) for number in numbers]
+        verdicts += [score.verdict for score in scores]
+        groups = {suite: scores, "disturbed": [score for score in scores if score.disturbed]}
+        for name, group in groups.items():
+            if group:
+                figures[f"{name}_trials"] = len(group)
+                figures[f"{name}_success"] = fmean(score.verdict == "pass" for score in group)
+                figures[f"{name}_s"] = median(score.seconds for score in group)
+    figures["false_successes"] = verdicts.count("false success")
+    figures["bystanders_moved"] = verdicts.count("moved a bystander")
+    return figures
+
+
+def make_trial(
+    profile: Profile, suite: str, seed: int, number: int
+) -> tuple[Trial, PasserBy | None]:
+    """The kinds take turns, and every other round of long tasks is disturbed."""
+    kinds, own_seed = list(SUITES[suite].values()), seed * _TRIALS_PER_SEED + number
+    round_number, kind = divmod(number, len(kinds))
+    trial = draw(kinds[kind], own_seed, profile)
+    disturbed = suite == "long" and round_number % 2
+    return trial, PasserBy(trial, np.random.default_rng(own_seed)) if disturbed else None
+
+
+def run_trial(
+    profile: Profile, reader: TaskReader | None, suite: str, seed: int, number: int
+) -> Score:
+    """Run one trial, and print it to standard error if it fails. No reader means a known goal."""
+    trial, passer_by = make_trial(profile, suite, seed, number)
+    reader = reader or KnownGoal(trial.goal)
+    episode = run_task(profile, reader, trial.sentence, trial.scene_spec, number, passer_by)
+    score = Score(
+        verdict(profile, trial, episode), episode.seconds, bool(passer_by and passer_by.shoved)
+    )
+    if score.verdict != "pass":
+        counts = "--singles 1 --long 0" if suite == "single" else "--singles 0 --long 1"
+        print(
+            f"{score.verdict}: {trial.sentence!r}, read as {episode.goal!r}\n"
+            f"  code {episode.result.code:d}: {episode.result.message}\n"
+            f"  rerun with --seed {seed} --first {number} {counts}",
+            file=sys.stderr,
+        )
+    return score
+
+
+def verdict(profile: Profile, trial: Trial, episode: Episode) -> str:
+    start, end = trial.scene_spec.as_scene(), episode.final
+    if episode.result.success and not (
+        trial.is_done(end) and judge.settled(end, profile.workspace)
+    ):
+        return "false success"
+    if not judge.bystanders_stayed(start, end, [o.id for o in trial.movers]):
+        return "moved a bystander"
+    return "pass" if episode.result.success else "gave up"
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, got {text!r}")
+    return int(text)
