@@ -10,7 +10,7 @@ from ta_core.scene import Scene
 from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
 from ta_language_planner.executive import Executive
-from ta_language_planner.reading import TaskReader
+from ta_language_planner.reading import GoalReader
 from ta_low_level.controller import Controller
 from ta_perception.perception import Perception
 from ta_sim.simulator import Simulator
@@ -40,7 +40,7 @@ class Episode:
 
 def run_task(
     profile: Profile,
-    reader: TaskReader,
+    reader: GoalReader,
     task: str,
     scene_spec: SceneSpec,
     seed: int = 0,
@@ -82,7 +82,7 @@ class _Timer:
 class _Stack:
     """What the topics and actions between the nodes do."""
 
-    def __init__(self, simulator: Simulator, reader: TaskReader) -> None:
+    def __init__(self, simulator: Simulator, reader: GoalReader) -> None:
         profile = simulator.profile
         self.executive = Executive(profile, reader)
         self._simulator = simulator

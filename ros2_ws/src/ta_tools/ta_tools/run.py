@@ -15,7 +15,7 @@ from ta_core.instruction import TaskResult
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
 from ta_core.scene_file import SceneSpec, parse_scene
-from ta_language_planner.reading import TaskReader
+from ta_language_planner.reading import GoalReader
 from ta_sim.rendering import GraphicsError
 
 from ta_tools.batch import run_task
@@ -54,7 +54,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def run_line(
-    profile: Profile, reader: TaskReader, line: bytes, number: int, seed: int = 0
+    profile: Profile, reader: GoalReader, line: bytes, number: int, seed: int = 0
 ) -> dict[str, Any]:
     """The result of one case, however bad. Its id is null if the line's cannot be read."""
     case_id = None

@@ -1,5 +1,6 @@
 """Trials that take one move, one kind for each relation."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -62,7 +63,7 @@ def _near(rng: Generator, profile: Profile) -> Trial:
 def _far(rng: Generator, profile: Profile) -> Trial:
     draft, item, rest = _begin(rng, profile)
     other = draft.choose(o for o in rest if o.gap(item) < 0.2)
-    distant = [xy for xy in draft.spots() if item.placed(*xy, 0).gap(other) > 0.35]
+    distant = [xy for xy in draft.spots() if math.dist(xy, other.xy) > 0.35]
     require(any(draft.has_room(xy, item) for xy in distant))
     words, goal = "move the {} far away from the {}", "far({}, {})"
     return _trial(draft, item, words, goal, lambda o, s: o.gap(s[other.id]) >= 0.25, other)

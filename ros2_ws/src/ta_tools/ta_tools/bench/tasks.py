@@ -9,7 +9,7 @@ from statistics import fmean, median
 import numpy as np
 from ta_bringup.data import robot_path
 from ta_core.profile import Profile, load_profile
-from ta_language_planner.reading import Reading, TaskReader
+from ta_language_planner.reading import GoalReader, Reading
 
 from ta_tools.batch import Episode, run_task
 from ta_tools.bench import judge
@@ -86,7 +86,7 @@ def make_trial(
 
 
 def run_trial(
-    profile: Profile, reader: TaskReader | None, suite: str, seed: int, number: int
+    profile: Profile, reader: GoalReader | None, suite: str, seed: int, number: int
 ) -> Score:
     """Run one trial, and print it to standard error if it fails. No reader means a known goal."""
     trial, passer_by = make_trial(profile, suite, seed, number)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from ta_core.clearance import best_grasp
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
@@ -90,7 +91,7 @@ class Draft:
         """The graspable objects that stand on the table."""
         return [o for o in self.graspable() if self.scene.support(o) is None]
 
-    def has_room(self, xy: Sequence[float], *ignored: SceneObject, bottom: float = 0.0) -> bool:
+    def has_room(self, xy: ArrayLike, *ignored: SceneObject, bottom: float = 0.0) -> bool:
         """Whether the hand, however turned, can set something down at `xy` and height `bottom`."""
         rest = self.scene.without(*(o.id for o in ignored))
         return bool(self.workspace.inset(np.array(xy)) >= _EDGE_ROOM) and all(
@@ -104,7 +105,7 @@ class Draft:
         return self.workspace.centre + self.rng.uniform(-1, 1, (60, 2)) * self.workspace.half_size
 
 
-def distance_to(item: SceneObject, xy: Sequence[float]) -> float:
+def distance_to(item: SceneObject, xy: ArrayLike) -> float:
     """From `xy` to the circle that holds `item`."""
     radius = item.width / 2 * (1 if item.is_round else np.sqrt(2))
     return float(np.linalg.norm(np.subtract(item.xy, xy)) - radius)
