@@ -1,0 +1,162 @@
+"""`execute_task` and `scene` in; `follow_instruction`, `instruction` and `progress` out."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from rclpy.action import ActionClient
+from ta_core.errors import ErrorCode
+from ta_core.instruction import Instruction, Outcome, Progress
+from ta_core.scene import Scene
+from ta_interfaces import msg
+from ta_interfaces.action import ExecuteTask, FollowInstruction
+from ta_ros import process
+from ta_ros.action_client import SentGoal
+from ta_ros.action_server import SingleGoalServer
+from ta_ros.conversions import instruction_to_msg, progress_to_msg, scene_from_msg
+from ta_ros.qos import LATCHED, NEWEST, QUEUED
+from ta_ros.stack_node import SetupError, StackNode
+
+from ta_language_planner.executive import Executive
+from ta_language_planner.reading import GoalReader
+
+_PERIOD = 0.1
+_PATIENCE = 10.0
+"""Wall seconds for which the low level may be silent, or the clock may stand still."""
+
+
+class PlannerNode(StackNode):
+    """Offers `execute_task` only once it can serve a goal, so that an early client just waits."""
+
+    def __init__(self) -> None:
+        super().__init__("language_planner")
+        weights = self.parameter("weights", "", "A folder of weights; empty is the shipped ones.")
+        # In another thread, so that the node answers Ctrl-C and reports while the model loads.
+        self._reader = ThreadPoolExecutor().submit(_load_reader, weights)
+        self._low_level = ActionClient(self, FollowInstruction, "follow_instruction")
+        self._scene: Scene | None = None
+        self._tasks: _Tasks | None = None
+        self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
+        self.every(_PERIOD, self._tick)
+
+    def problem(self) -> str:
+        if not self._reader.done():
+            return "loading the language model"
+        if self._scene is None or not self.now():
+            return "waiting for `scene` and the clock"
+        return "" if self._low_level.server_is_ready() else "waiting for `follow_instruction`"
+
+    def close(self) -> None:
+        if self._tasks:
+            self._tasks.close()
+
+    def _on_scene(self, message: msg.Scene) -> None:
+        self._scene = scene_from_msg(message)
+        if self._tasks:
+            self._tasks.scene = self._scene
+            self._tasks.step()
+
+    def _tick(self) -> None:
+        if self._tasks:
+            self._tasks.step()
+            self._tasks.report()
+        elif self._reader.done():
+            reader = self._reader.result()
+            if not self.problem():
+                self._tasks = _Tasks(self, reader, self._low_level, self._scene)
+                self.get_logger().info("Ready for tasks.")
+
+
+class _Tasks:
+    """Carries goals to the executive, and its instructions to the low level."""
+
+    def __init__(
+        self, node: StackNode, reader: GoalReader, low_level: ActionClient, scene: Scene | None
+    ) -> None:
+        self.scene = scene
+        self._node, self._reader, self._low_level = node, reader, low_level
+        self._executive = Executive(node.profile, reader)
+        self._sent: SentGoal | None = None
+        self._progress = Progress()
+        self._now, self._clock_moved = node.now(), time.monotonic()
+        self._instruction_out = node.create_publisher(msg.Instruction, "instruction", QUEUED)
+        self._progress_out = node.create_publisher(msg.TaskProgress, "progress", LATCHED)
+        self._server = SingleGoalServer(
+            node, ExecuteTask, "execute_task", self._submit, self._cancel
+        )
+
+    def step(self) -> None:
+        executive, now = self._executive, self._node.now()
+        if now != self._now:
+            self._now, self._clock_moved = now, time.monotonic()
+        if not self._server.active:
+            return
+        if self._sent and (outcome := self._sent.poll()):
+            self._sent = None
+            executive.finish_instruction(now, outcome)
+        if instruction := executive.step(now, self.scene):
+            self._send(instruction)
+        if self._sent and executive.wants_cancel:
+            self._sent.cancel()
+        self._publish_progress()
+        if result := executive.result:
+            self._node.get_logger().info(result.message)
+            self._server.finish(
+                result, subgoals=result.subgoals, decided_by=result.decided_by, vetoes=result.vetoes
+            )
+
+    def report(self) -> None:
+        """Feedback goes out even when nothing changes, or `send_goal` would not notice Ctrl-C."""
+        progress, current = self._progress, self._progress.current
+        subgoal = current.instruction.text if current else ""
+        self._server.feedback(goal=progress.goal, subgoal=subgoal, progress=progress.fraction)
+        if self._server.active and time.monotonic() - self._clock_moved > _PATIENCE:
+            self._abandon()
+            message = "The clock stands still. Check that the simulator is running."
+            self._server.finish(Outcome(ErrorCode.STALE_SENSOR, message))
+
+    def close(self) -> None:
+        self._abandon()
+        self._server.close(Outcome(ErrorCode.STOPPED, "The planner was shut down."))
+
+    def _submit(self, goal: ExecuteTask.Goal) -> None:
+        self._executive.submit(self._node.now(), goal.task, goal.dry_run)
+        self._publish_progress()
+
+    def _cancel(self) -> None:
+        self._executive.cancel(self._node.now())
+
+    def _send(self, instruction: Instruction) -> None:
+        message = instruction_to_msg(instruction)
+        goal = FollowInstruction.Goal(instruction=message)
+        self._sent = SentGoal(self._low_level, goal, "The low level", _PATIENCE, self.step)
+        self._instruction_out.publish(message)
+        self._node.get_logger().info(f"Subgoal: {instruction.text}")
+
+    def _publish_progress(self) -> None:
+        if self._executive.progress != self._progress:
+            self._progress = self._executive.progress
+            self._progress_out.publish(progress_to_msg(self._progress))
+
+    def _abandon(self) -> None:
+        if self._sent:
+            self._sent.cancel()
+        self._sent, self._executive = None, Executive(self._node.profile, self._reader)
+        self._publish_progress()
+
+
+def _load_reader(weights: str) -> GoalReader:
+    from ta_language_planner.reader import Reader  # Importing torch is most of the wait.
+
+    try:
+        return Reader.load(Path(weights) if weights else None)
+    except (OSError, ValueError) as error:
+        raise SetupError(f"weights: {' '.join(str(error).split())}") from None
+
+
+def main() -> None:
+    process.run(PlannerNode)
+
+
+if __name__ == "__main__":
+    main()

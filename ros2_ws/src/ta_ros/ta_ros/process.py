@@ -1,0 +1,48 @@
+"""Starting and stopping a node's process."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from ta_core.documents import DocumentError
+
+from ta_ros.stack_node import SetupError, StackNode
+from ta_ros.stop_request import StopRequest
+
+_FAREWELL = 0.15
+"""Seconds of spinning after `close`, in which last commands and results go out."""
+
+
+def run(make_node: Callable[[], StackNode]) -> NoReturn:
+    """Spin a node until it is asked to stop. A bad parameter or file ends it with one line."""
+    stop = StopRequest()
+    # rclpy's own handlers would end the context before the node could send a last command.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = make_node()
+    except (SetupError, DocumentError) as error:
+        sys.exit(f"error: {error}")
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    status = 0
+    try:
+        while not stop.made:
+            executor.spin_once()
+    except SetupError as error:
+        print(f"error: {error}", file=sys.stderr)
+        status = 1
+    finally:
+        node.close()
+        end = time.monotonic() + _FAREWELL
+        while (left := end - time.monotonic()) > 0:
+            executor.spin_once(left)
+        node.destroy_node()
+        rclpy.shutdown()
+    sys.stdout.flush()
+    # Python's own exit would wait for a model that is still loading in another thread.
+    os._exit(status)

@@ -1,0 +1,49 @@
+"""Quality of service: the profiles in use, and subscribing at whichever a driver offers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+NEWEST = QoSProfile(depth=1)
+"""For a stream in which each message outdates the last."""
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""For a state that a late subscriber needs too."""
+QUEUED = QoSProfile(depth=10)
+
+_MATCH_PERIOD = 0.5
+
+
+class MatchedSubscription:
+    """Subscribes reliably unless a publisher is best-effort, and follows a restarted driver.
+
+    Neither choice is safe blindly: best effort loses large images that could be sent again, and
+    a reliable subscriber hears nothing at all from a best-effort publisher.
+    """
+
+    def __init__(
+        self, node: Node, kind: type, topic: str, callback: Callable[[Any], None], depth: int = 1
+    ) -> None:
+        self._node, self._kind, self._callback, self._depth = node, kind, callback, depth
+        self._topic = node.resolve_topic_name(topic)
+        self._subscription = self._subscribe(ReliabilityPolicy.RELIABLE)
+        node.create_timer(_MATCH_PERIOD, self._match, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    @property
+    def reliability(self) -> ReliabilityPolicy:
+        return self._subscription.qos_profile.reliability
+
+    def _subscribe(self, reliability: ReliabilityPolicy) -> Subscription:
+        qos = QoSProfile(depth=self._depth, reliability=reliability)
+        return self._node.create_subscription(self._kind, self._topic, self._callback, qos)
+
+    def _match(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
+        lossy = any(p.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for p in publishers)
+        wanted = ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
+        if wanted != self.reliability:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = self._subscribe(wanted)

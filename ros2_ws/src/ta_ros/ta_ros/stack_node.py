@@ -1,0 +1,65 @@
+"""What every node of the stack has: a robot profile, parameters, two clocks and diagnostics."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import InvalidParameterTypeException
+from rclpy.node import Node
+from ta_core.profile import load_profile
+
+from ta_ros.conversions import header
+from ta_ros.qos import QUEUED
+
+_Value = TypeVar("_Value", str, int, float, bool)
+
+
+class SetupError(Exception):
+    """A node cannot start. The message is one line, and names the parameter or file at fault."""
+
+
+class StackNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        robot = self.parameter("robot", "", "The path of a robot profile.")
+        if not robot:
+            raise SetupError("robot: set this parameter to the path of a robot profile")
+        viewpoint = self.parameter("viewpoint", "viewer", "Whose left and right are meant.")
+        self.profile = load_profile(robot, viewpoint)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", QUEUED)
+        self.every(1.0, self._publish_diagnostics)
+
+    def parameter(self, name: str, default: _Value, description: str) -> _Value:
+        """Declare a parameter that is read once. Raises SetupError if its type is wrong."""
+        descriptor = ParameterDescriptor(description=description, read_only=True)
+        try:
+            return cast(_Value, self.declare_parameter(name, default, descriptor).value)
+        except InvalidParameterTypeException:
+            raise SetupError(f"{name}: must be of type {type(default).__name__}") from None
+
+    def now(self) -> float:
+        """Seconds of ROS time, which is the simulator's under `use_sim_time`."""
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+        """Call back on wall time, which runs on even if `/clock` stops."""
+        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def problem(self) -> str:
+        """What keeps this node from its job, for `/diagnostics`; empty if nothing does."""
+        return ""
+
+    def close(self) -> None:
+        """The last thing that the node does. What it publishes here is still delivered."""
+
+    def _publish_diagnostics(self) -> None:
+        problem = self.problem()
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.WARN if problem else DiagnosticStatus.OK,
+            name=self.get_fully_qualified_name(),
+            message=problem or "ok",
+            hardware_id=self.profile.name,
+        )
+        self._diagnostics.publish(DiagnosticArray(header=header(self.now()), status=[status]))

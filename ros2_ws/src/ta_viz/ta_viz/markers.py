@@ -1,0 +1,105 @@
+"""The work area, the perceived objects and the plan, as RViz markers."""
+
+import textwrap
+from dataclasses import replace
+
+from geometry_msgs.msg import Vector3
+from std_msgs.msg import ColorRGBA
+from ta_core.instruction import Progress, SubgoalState
+from ta_core.scene import COLORS, Scene, SceneObject, Vector
+from ta_core.workspace import Workspace
+from ta_ros.conversions import pose_to_msg, vector_to_msg
+from visualization_msgs.msg import Marker, MarkerArray
+
+_TYPES = {"sphere": Marker.SPHERE, "cylinder": Marker.CYLINDER, "bowl": Marker.CYLINDER}
+_WHITE, _GREY = (1.0, 1.0, 1.0), (0.6, 0.6, 0.6)
+_STATES = {
+    SubgoalState.PENDING: ("next", _GREY),
+    SubgoalState.ACTIVE: ("now", (1.0, 0.85, 0.2)),
+    SubgoalState.DONE: ("done", (0.4, 0.9, 0.4)),
+    SubgoalState.FAILED: ("failed", (1.0, 0.35, 0.3)),
+}
+_TABLE_MARGIN = 0.1
+_SLAB = 0.01
+_TEXT_HEIGHT = 0.028
+_TEXT_COLUMNS = 60
+_MOST_SUBGOALS = 10
+
+
+def draw(scene: Scene, progress: Progress, workspace: Workspace, frame: str) -> MarkerArray:
+    """Everything at once. Stamps are zero, so RViz never waits for a transform of their time."""
+    groups = {
+        # DELETEALL clears only its own namespace unless that is empty, and its (ns, id) must
+        # differ from those of all other markers.
+        "": [Marker(action=Marker.DELETEALL)],
+        "table": _table(workspace),
+        "objects": [_solid(o, 1.0 if o.visible and not o.is_container else 0.55) for o in scene],
+        "ghost": _ghost(scene, progress),
+        "subgoals": _subgoal_list(progress, workspace),
+    }
+    for namespace, markers in groups.items():
+        for index, marker in enumerate(markers):
+            marker.header.frame_id, marker.ns, marker.id = frame, namespace, index
+    return MarkerArray(markers=[marker for markers in groups.values() for marker in markers])
+
+
+def _marker(
+    kind: int, position: Vector, scale: Vector, color: Vector, alpha: float = 1, yaw: float = 0
+) -> Marker:
+    red, green, blue = color
+    return Marker(
+        type=kind,
+        pose=pose_to_msg(position, yaw),
+        scale=vector_to_msg(Vector3, scale),
+        color=ColorRGBA(r=red, g=green, b=blue, a=float(alpha)),
+    )
+
+
+def _table(workspace: Workspace) -> list[Marker]:
+    """The work area, as a lighter slab on a larger one."""
+    (x, y), (depth, width) = workspace.centre, 2 * workspace.half_size
+    around = (depth + 2 * _TABLE_MARGIN, width + 2 * _TABLE_MARGIN, _SLAB)
+    return [
+        _marker(Marker.CUBE, (x, y, -_SLAB), around, (0.45, 0.42, 0.38)),
+        _marker(Marker.CUBE, (x, y, -_SLAB / 2), (depth, width, _SLAB), (0.75, 0.72, 0.66)),
+    ]
+
+
+def _solid(item: SceneObject, alpha: float) -> Marker:
+    kind, color = _TYPES.get(item.label, Marker.CUBE), COLORS.get(item.color, _GREY)
+    return _marker(kind, item.position, item.extents, color, alpha, item.yaw)
+
+
+def _ghost(scene: Scene, progress: Progress) -> list[Marker]:
+    subgoal = progress.current
+    if subgoal is None or subgoal.object_id not in scene or not subgoal.instruction.target:
+        return []
+    target = subgoal.instruction.target
+    return [
+        _solid(replace(scene[subgoal.object_id], position=target.position, yaw=target.yaw), 0.3)
+    ]
+
+
+def _subgoal_list(progress: Progress, workspace: Workspace) -> list[Marker]:
+    """One marker a line, since a marker has one colour. A long plan scrolls."""
+    subgoals = progress.subgoals
+    ended = sum(s.state >= SubgoalState.DONE for s in subgoals)
+    first = max(min(ended - _MOST_SUBGOALS // 2, len(subgoals) - _MOST_SUBGOALS), 0)
+    lines = [(line, _WHITE) for line in textwrap.wrap(progress.task, _TEXT_COLUMNS, max_lines=2)]
+    for number, subgoal in enumerate(subgoals[first : first + _MOST_SUBGOALS], first + 1):
+        state, color = _STATES[subgoal.state]
+        lines.append((f"{number}. {subgoal.instruction.text} [{state}]", color))
+    x, y = workspace.x[0], workspace.y[1] + 0.25
+    return [
+        _text(line, (x, y, 0.7 - 1.4 * _TEXT_HEIGHT * row), color)
+        for row, (line, color) in enumerate(lines)
+    ]
+
+
+def _text(line: str, position: Vector, color: Vector) -> Marker:
+    # scale.x is the width of a space, which is huge if left at zero.
+    scale = (0.4 * _TEXT_HEIGHT, 0.0, _TEXT_HEIGHT)
+    marker = _marker(Marker.TEXT_VIEW_FACING, position, scale, color)
+    # RViz looks glyphs up byte by byte, in a font that has only the basic ones.
+    marker.text = "".join(c if c.isascii() and c.isprintable() else "?" for c in line)
+    return marker
