@@ -144,6 +144,7 @@ class Controller:
             return
         opening = robot.feedback.state.opening
         route = robot.router.to_home(robot.position, scene, opening)
+        yield from robot.planned()
         yield from robot.follow("retreat", route, Watch(robot.router, scene))
 
     def _obstacles(self) -> Action[Scene]:

@@ -78,15 +78,16 @@ class Motion:
     def braked(self, point: int, limits: Array) -> tuple["Motion", float]:
         """The quickest stop from `point` on, and the time in this motion at which it rests.
 
+        That time is infinite if no stop is quicker than running to the end.
         Only the clock slows down, so the arm stays on the path that was checked for collisions.
         """
-        for ticks in _RAMP_TICKS:
+        for ticks in (t for t in _RAMP_TICKS if point + t < len(self) - 1):
             elapsed, gained, rate = _ramp(ticks)
             clock = point * TICK + elapsed - gained
             stop = self._retimed(clock, 1 - rate)
             if stop.load(limits).max() <= _RAMP_SHARE:
                 return stop, float(clock[-1])
-        return self[point:], self.duration
+        return self[point:], np.inf
 
     def resumed(self, time: float, limits: Array) -> "Motion":
         """The rest of this motion, for an arm that stands still where it would be at `time`."""

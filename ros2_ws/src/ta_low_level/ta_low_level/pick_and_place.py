@@ -35,6 +35,7 @@ def pick_and_place(robot: Robot, scene: Scene, placed: SceneObject) -> Action[No
     item = seated(scene[placed.id], scene) or scene[placed.id]
     approach, grip, placing = _plan(robot, scene, item, placed)
     watch = Watch(robot.router, scene, item, *_beneath(placed, scene))
+    yield from robot.planned()
     robot.set_fingers(approach.opening)
     yield from robot.follow("approach", approach, watch)
     yield from robot.grasp(grip)
@@ -51,6 +52,7 @@ def put_down(robot: Robot, scene: Scene, grip: Grip) -> Action[None]:
         except TaskError as error:
             failure = error
         else:
+            yield from robot.planned()
             yield from _place(robot, placing, Watch(robot.router, scene, *_beneath(placed, scene)))
             return
     raise failure

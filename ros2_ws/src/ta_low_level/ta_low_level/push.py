@@ -18,14 +18,14 @@ TOLERANCE = 0.005
 """How near to its target an object must end, in metres."""
 
 _MAX_STROKES = 12
-_LONGEST_STROKE = 0.12
+_LONGEST_STROKE = 0.15
 _SPEED = 0.12
 _RUN_UP = 0.012
 """The gap behind the object at which the hand comes down and goes up."""
 _TIP_HEIGHT = 0.005
 _TILT = np.radians(35)
 """For an object that reaches up to the palm. Pushed there, it would topple."""
-_MAX_SLANT = np.radians(15)
+_MAX_SLANT = np.radians(30)
 """Friction holds a flat side to the fingers up to this angle between them and the stroke."""
 
 
@@ -57,6 +57,7 @@ def push(robot: Robot, scene: Scene, placed: SceneObject) -> Action[None]:
             return
         stroke = _plan(robot, scene, item, placed)
         watch = Watch(robot.router, scene, item)
+        yield from robot.planned()
         robot.set_fingers(0.0)
         yield from robot.follow("approach", stroke.approach, watch)
         watch.hand_over(item)
@@ -87,22 +88,27 @@ def _plan(robot: Robot, scene: Scene, item: SceneObject, placed: SceneObject) ->
 def _shifts(item: SceneObject, placed: SceneObject, scene: Scene) -> Iterator[tuple[Array, float]]:
     """First strokes (2,) of ways with a free corridor, each with the direction to face in."""
     start, whole = np.array(item.xy), np.subtract(placed.xy, item.xy)
-    heading = float(np.arctan2(whole[1], whole[0]))
-    options = [(whole, heading)]
-    if not item.is_round:
-        slant = (heading - item.yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4
-        square = heading - slant
-        sides = (square, square + np.copysign(np.pi / 2, slant))
-        options = [(whole, square)] if abs(slant) <= _MAX_SLANT else []
-        options += [(_unit(side) * (_unit(side) @ whole), side) for side in sides]
-    for shift, facing in options:
-        length = float(np.linalg.norm(shift))
-        turn = start + shift
+    for shift, facing in _legs(item, whole):
+        length, turn = float(np.linalg.norm(shift)), start + shift
         corridor = np.vstack([np.linspace(start, turn, 40), np.linspace(turn, start + whole, 40)])
         room = body_clearance(item, corridor, scene)
         # It may start and end as close to its neighbours as it is, or is meant to be.
         if length > TOLERANCE / 2 and room.min() >= min(room[0], room[-1], TOLERANCE) - 1e-4:
             yield shift / np.ceil(length / _LONGEST_STROKE), facing
+
+
+def _legs(item: SceneObject, whole: Array) -> Iterator[tuple[Array, float]]:
+    """The whole way, or else either of two legs that add up to it. Straighter ways come first."""
+    heading = float(np.arctan2(whole[1], whole[0]))
+    slant = 0.0 if item.is_round else (heading - item.yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    side, sense = heading - slant, np.copysign(1, slant)
+    for limit in (_MAX_SLANT, 0.0):
+        if abs(slant) <= limit:
+            yield whole, side
+            continue
+        sides = (side, side + sense * np.pi / 2)
+        axes = np.array([_unit(sides[0] + sense * limit), _unit(sides[1] - sense * limit)])
+        yield from zip(axes * np.linalg.solve(axes.T, whole)[:, None], sides, strict=True)
 
 
 def _plan_stroke(
@@ -115,13 +121,15 @@ def _plan_stroke(
     ahead = hand.finger_reach * np.sin(tilt) + hand.finger_width / 2 * np.cos(tilt)
     below = hand.finger_reach * np.cos(tilt) + hand.finger_width / 2 * np.sin(tilt)
     depth = item.width if item.is_round else item.extents[round(abs(np.sin(facing - item.yaw)))]
-    x, y = item.xy - forward * (depth / 2 + ahead + _RUN_UP)
+    # The stroke runs through the object's centre, so that it does not turn the object.
+    along = shift / (shift @ forward)
+    x, y = item.xy - along * (depth / 2 + _RUN_UP) - forward * ahead
     pose = hand_pose(x, y, _TIP_HEIGHT + below, yaw)
     lean = Rotation.from_rotvec(tilt * np.array([forward[1], -forward[0], 0]))
     pose[:3, :3] = lean.as_matrix() @ pose[:3, :3]
 
     approach = router.to_pose(robot.position, pose, scene, 0.0)
-    rest, run_up = scene.without(item.id), np.append(forward * _RUN_UP, 0)
+    rest, run_up = scene.without(item.id), np.append(along * _RUN_UP, 0)
     pushing = router.straight(approach.end, run_up + np.append(shift, 0), _SPEED, rest, 0.0)
     back_off = router.straight(pushing.end, -run_up, _SPEED, rest, 0.0)
     pushed = item.placed(*(item.xy + shift), item.bottom, item.yaw)

@@ -101,12 +101,14 @@ class Robot:
             yield
         return self.view
 
+    def planned(self) -> Action[None]:
+        """Catch up with the clock after planning. Commands are stamped, and must not be late."""
+        yield
+
     def follow(self, phase: str, route: Route, watch: Watch) -> Action[None]:
         """Follow a route to its end, unless `watch` finds that the table has changed under it."""
         self.phase = phase
         watch.check(route, self.view)
-        # Planning may have taken a while, and a command must be stamped with the present time.
-        yield
         while self.now + route.motion.duration - _FINAL_DESCENT < self._fingers_due:
             yield
         self.feedback.check(self.now)
@@ -145,7 +147,13 @@ class Robot:
     def release(self, opening: float) -> Action[None]:
         self.phase = "release"
         self.set_fingers(opening)
-        while abs(self.feedback.state.opening - opening) > _FINGER_TOLERANCE:
+        # They cover the rest while the arm's next command is on its way.
+        unfinished = LATENCY * self.profile.gripper.speed * len(self.profile.gripper.joints)
+        start = self.feedback.state.opening
+        free = max(
+            opening - unfinished, min(start + _FINGER_TOLERANCE, opening - _FINGER_TOLERANCE)
+        )
+        while self.feedback.state.opening < free:
             yield
             self._supervise()
 

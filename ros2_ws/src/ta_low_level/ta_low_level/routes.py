@@ -20,9 +20,9 @@ _GRAZE = 0.001
 """Perception is no better than this, so an overlap this small may not be real."""
 _HEADROOM = 0.012
 """The hand moves sideways only when this far above its neighbours."""
-_CORNERS = (0.06, 0.015)
+_CORNERS = (0.05, 0.015)
 """Heights over which to round a corner. The low one is for the edge of the arm's reach."""
-_VERTICAL_SPEED, _VERTICAL_ACCELERATION = 0.6, 3.0
+_VERTICAL_SPEED, _VERTICAL_ACCELERATION = 0.6, 2.5
 _WAYPOINT_SPACING = 0.03
 _POINTING_DOWN = np.array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]])
 

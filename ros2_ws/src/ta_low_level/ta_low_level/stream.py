@@ -81,7 +81,7 @@ class Stream:
 
     @property
     def _unsent(self) -> bool:
-        return self._stops_at < self._plan.duration
+        return self._stops_at < math.inf
 
     def _point(self, time: float) -> int:
         return math.floor((time - self._origin) / TICK)

@@ -10,11 +10,11 @@ from ta_core.signals import Array
 
 from ta_low_level.motion import TICK, Motion
 
-_STROKE_SHARE = np.array([0.88, 0.65, 0.4])
+_STROKE_SHARE = np.array([0.92, 0.85, 0.4])
 """How much of the limits one stroke plans with. Strokes that overlap add up."""
-_MOTION_SHARE = 0.9
+_MOTION_SHARE = 0.93
 """How much the blend may use. The rest is kept for braking."""
-_RISE_TIME = 0.08
+_RISE_TIME = 0.06
 """Seconds to reach full acceleration. A maker's jerk limit alone would shake what is carried."""
 
 
@@ -49,7 +49,7 @@ def blend(strokes: Sequence[Stroke], limits: Array) -> Motion:
 
     slowdown = 1.0
     while True:
-        times = np.arange(np.ceil(duration * slowdown / TICK) + 2) * TICK
+        times = np.arange(np.ceil(duration * slowdown / TICK) + 1) * TICK
         shifts = [s.shift(times / slowdown - t) for t, s in zip(starts, timed, strict=True)]
         positions = strokes[0].waypoints[0] + np.sum(shifts, axis=0)
         velocities = CubicSpline(times, positions, bc_type="clamped")(times, 1)

@@ -24,7 +24,7 @@ hand:
 
 arm:
   joints: [panda_joint1, panda_joint2, panda_joint3, panda_joint4, panda_joint5, panda_joint6, panda_joint7]
-  home: [0.0, -0.8753, 0.0, -2.7301, 0.0, 1.8549, 0.7854]
+  home: [0.0, -0.4373, 0.0, -2.1275, 0.0, 1.6902, 0.7854]
   tool_frame: panda_hand_tcp
   # The maker's limits. Those on position and torque are in the URDF.
   max_velocity: [2.175, 2.175, 2.175, 2.175, 2.61, 2.61, 2.61]
