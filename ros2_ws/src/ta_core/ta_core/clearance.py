@@ -14,6 +14,8 @@ from ta_core.signals import Array
 
 _OPEN = 1.0
 """The clearance, in metres, where nothing is near."""
+_FOOT, _LIP = 0.7 * BOWL_WALL, 0.2 * BOWL_WALL
+"""A bowl flares, and fingers taper: an object meets its wall low down, and the hand at the rim."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def body_clearance(item: SceneObject, xy: Array, others: Iterable[SceneObject]) 
     half = np.zeros(2) if item.is_round else np.array(item.extents[:2]) / 2
     radius = item.width / 2 if item.is_round else 0.0
     level = [o for o in others if o.id != item.id and _overlap_in_height(item, o)]
-    return _least_gap(xy, half, item.yaw, level) - radius
+    return _least_gap(xy, half, item.yaw, level, _FOOT) - radius
 
 
 def hand_clearance(
@@ -75,7 +77,7 @@ def hand_clearance(
     ]
     rest = [o for o in others if o.id != item.id]
     gaps = [
-        _least_gap(xy, np.array(half), yaw, [o for o in rest if o.top > underside])
+        _least_gap(xy, np.array(half), yaw, [o for o in rest if o.top > underside], _LIP)
         for underside, *half in boxes
     ]
     return np.asarray(np.min(gaps, axis=0))
@@ -92,12 +94,12 @@ def _overlap_in_height(a: SceneObject, b: SceneObject) -> bool:
     return min(a.top, b.top) - max(a.bottom, b.bottom) > CONTACT
 
 
-def _least_gap(xy: Array, half: Array, yaw: float, others: list[SceneObject]) -> Array:
-    gaps = [_gap(xy, half, yaw, other) for other in others]
+def _least_gap(xy: Array, half: Array, yaw: float, others: list[SceneObject], wall: float) -> Array:
+    gaps = [_gap(xy, half, yaw, other, wall) for other in others]
     return np.asarray(np.min([np.full(xy.shape[:-1], _OPEN), *gaps], axis=0))
 
 
-def _gap(xy: Array, half: Array, yaw: float, other: SceneObject) -> Array:
+def _gap(xy: Array, half: Array, yaw: float, other: SceneObject, wall: float) -> Array:
     """Gap between rectangles centred on `xy` and the outline of `other`; negative in overlap."""
     offset, axes = np.array(other.xy) - xy, _axes(yaw)
     along = np.abs(offset @ axes.T)
@@ -105,7 +107,7 @@ def _gap(xy: Array, half: Array, yaw: float, other: SceneObject) -> Array:
         outside = np.linalg.norm(np.maximum(along - half, 0), axis=-1) - other.width / 2
         if not other.is_container:
             return np.asarray(outside)
-        inside = other.width / 2 - BOWL_WALL - np.linalg.norm(along + half, axis=-1)
+        inside = other.width / 2 - wall - np.linalg.norm(along + half, axis=-1)
         return np.asarray(np.maximum(outside, inside))
     other_axes, other_half = _axes(other.yaw), np.array(other.extents[:2]) / 2
     turn = np.abs(axes @ other_axes.T)

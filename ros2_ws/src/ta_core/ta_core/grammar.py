@@ -20,7 +20,9 @@ EXTREMES = {"leftmost": "left", "rightmost": "right", "frontmost": "front", "bac
 # A signature lists the kinds of the arguments; "?" marks those that may be left out.
 STATEMENTS = {
     **dict.fromkeys(RELATIONS, "objects objects length?"),
-    **dict.fromkeys(("near", "far", "against", "on", "in", "between", "instead"), "objects objects"),
+    **dict.fromkeys(
+        ("near", "far", "against", "on", "in", "between", "instead"), "objects objects"
+    ),
     **dict.fromkeys(("toward", "away"), "objects place length?"),
     **dict.fromkeys(("table", "clear", "keep", "return", "swap"), "objects"),
     **dict.fromkeys(("group", "spread", "corners"), "objects"),
@@ -38,7 +40,7 @@ REPLIES = {
 """Goals that stand alone: turns of a conversation, and refusals."""
 RANKS = {
     **dict.fromkeys((*EXTREMES, "largest", "smallest"), "count?"),
-    **dict.fromkeys(("nearest", "farthest"), "place count?"),
+    **dict.fromkeys(("nearest", "farthest"), "place? count?"),
     **dict.fromkeys(("central", "top", "bottom", "growing", "shrinking"), ""),
 }
 """Filters that compare candidates with each other, and so apply last."""

@@ -1,6 +1,6 @@
 """The parts of a goal, as parsed. Printing one gives its text back.
 
-    on(leftmost red cube, blue cube); at(all cylinder, back left) then shift(it, left, 5 cm)
+on(leftmost red cube, blue cube); at(all cylinder, back left) then shift(it, left, 5 cm)
 """
 
 from dataclasses import dataclass

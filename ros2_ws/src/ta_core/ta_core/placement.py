@@ -1,0 +1,166 @@
+"""Chooses where to put one object so that its facts hold and the hand has room."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from ta_core import captioner
+from ta_core.binding import bind
+from ta_core.checker import Fact, margin, project
+from ta_core.clearance import Hand, body_clearance, grasp_yaws, hand_clearance
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.grammar import parse
+from ta_core.grounding import Grounder
+from ta_core.instruction import Instruction
+from ta_core.scene import BOWL_FLOOR, CONTACT, Scene, SceneObject
+from ta_core.selection import Resolver
+from ta_core.signals import Array
+from ta_core.workspace import Workspace
+
+ROOM = 0.004
+"""The least planned gap between what moves and what stands, in metres."""
+_COMFORT = 0.015
+"""A gap beyond which more room is worth nothing."""
+_PITCH = 0.005
+_BATCH = 400
+_MARGIN = 0.004
+"""How far inside a relation's bounds to aim, so that it survives the error of placing."""
+
+
+@dataclass(frozen=True)
+class Placer:
+    area: Workspace
+    hand: Hand
+
+    def place(
+        self,
+        item: SceneObject,
+        facts: Sequence[Fact],
+        scene: Scene,
+        obstacles: Collection[SceneObject],
+    ) -> SceneObject | None:
+        """`item` at its best pose, or None. `scene` holds the anchors of the facts."""
+        obstacles = [o for o in obstacles if o.id != item.id]
+        for pose, xy, cost in self._levels(item, facts, scene, obstacles):
+            best = np.argsort(cost, kind="stable")
+            for start in range(0, len(best), _BATCH):
+                batch = best[start : start + _BATCH]
+                room = self.room(item, pose, xy[batch], obstacles)
+                if (room >= ROOM).any():
+                    # In a bowl, room left beside this object is room taken from the next.
+                    comfort = (
+                        0 if any(f.name == "in" for f in facts) else np.minimum(room, _COMFORT)
+                    )
+                    score = np.where(room >= ROOM, cost[batch] - 2 * comfort, np.inf)
+                    x, y = xy[batch[np.argmin(score)]]
+                    return pose.placed(x, y, pose.bottom, pose.yaw)
+        return None
+
+    def room(
+        self, item: SceneObject, pose: SceneObject, xy: Array, obstacles: Collection[SceneObject]
+    ) -> Array:
+        """The least gap to the obstacles when `item` is set down like `pose` at each of `xy`."""
+        if not self.hand.fits(item):
+            # It is pushed, so the whole way there must be free, and the place where the hand starts.
+            start = np.array(item.xy)
+            heading = (xy - start) / np.maximum(np.linalg.norm(xy - start, axis=-1), 1e-9)[
+                ..., None
+            ]
+            way = [start + (xy - start) * share for share in np.linspace(0.1, 1, 10)]
+            way.append(start - heading * item.width)
+            return np.asarray(np.min([body_clearance(item, at, obstacles) for at in way], axis=0))
+        grasps = [
+            hand_clearance(self.hand, pose, xy, yaw, obstacles) for yaw in grasp_yaws(pose)[:4]
+        ]
+        return np.minimum(body_clearance(pose, xy, obstacles), np.max(grasps, axis=0))
+
+    def _levels(
+        self, item: SceneObject, facts: Sequence[Fact], scene: Scene, obstacles: list[SceneObject]
+    ) -> Iterator[tuple[SceneObject, Array, Array]]:
+        """Heights and yaws to try, each with the points where the facts hold and their costs."""
+        exact = [f.point for f in facts if f.name == "spot"]
+        bases = [scene[f.anchors[0]] for f in facts if f.name == "on"]
+        bowls = [scene[f.anchors[0]] for f in facts if f.name == "in"]
+        bowls += [o for o in scene for xy in exact if item.placed(*xy, 0).is_inside(o)]
+        if not self.hand.fits(item) and (bases or bowls or item.bottom > CONTACT):
+            return
+        if not bases:
+            xy = np.concatenate([np.reshape(exact, (-1, 2)), _grid(self.area)])
+            xy = xy[self.area.inset(xy) >= (0.003 if exact else item.width / 2)]
+            for bowl in (o for o in scene if o.is_container):
+                inside = np.linalg.norm(xy - bowl.xy, axis=-1) < bowl.width / 2
+                xy = xy[inside == (bowl in bowls)]
+            bottom = bowls[0].bottom + BOWL_FLOOR if bowls else 0.0
+            touching = [scene[f.anchors[0]].yaw for f in facts if f.name == "against"]
+            for yaw in dict.fromkeys([*touching, 0.0, item.yaw]):
+                yield item.placed(*item.xy, bottom, yaw), *self._rate(item, facts, scene, xy)
+            # A full bowl takes a second layer.
+            bases = [
+                o for o in obstacles for bowl in bowls if o.is_inside(bowl) and o.bottom < CONTACT
+            ]
+        for base in (o for o in bases if o.has_flat_top):
+            pose = item.placed(*base.xy, base.top, base.yaw)
+            yield pose, *self._rate(item, facts, scene, np.array([base.xy]))
+
+    def _rate(
+        self, item: SceneObject, facts: Sequence[Fact], scene: Scene, xy: Array
+    ) -> tuple[Array, Array]:
+        for fact in facts:
+            xy = xy[margin(fact, xy, scene, self.area) >= _MARGIN]
+        cost = 0.05 * np.linalg.norm(xy - item.xy, axis=-1)
+        for fact in facts:
+            cost += self._dislike(fact, item, xy, scene)
+        return xy, cost
+
+    def _dislike(self, fact: Fact, item: SceneObject, xy: Array, scene: Scene) -> Array:
+        """How far each point is from what a person would picture, in metres."""
+        anchors = [scene[i] for i in fact.anchors]
+        offset = xy - np.array(anchors[0].xy if anchors else fact.point)
+        slack = margin(fact, xy, scene, self.area)
+        match fact.name:
+            case "side" if fact.length is None:
+                ahead, aside = project(offset, self.area.axis(fact.word))
+                return np.abs(ahead - (item.width + anchors[0].width) / 2 - 0.028) + 2 * aside
+            case "moved":
+                ahead, aside = project(offset, np.array(fact.axis))
+                return np.abs(ahead - 0.08) + 2 * aside
+            case "between":
+                middle = np.mean([o.xy for o in anchors], axis=0)
+                return np.asarray(np.linalg.norm(xy - middle, axis=-1))
+            case "spot" | "side":
+                return -10 * slack
+            case "in":
+                # Start at the wall, to leave the middle for the next one.
+                return np.abs(slack - 0.028)
+            case "at" | "near" | "against":
+                return -np.minimum(slack, 0.085)
+        return -np.minimum(slack, 0.03)
+
+
+def resolve_instruction(
+    instruction: Instruction, scene: Scene, area: Workspace, hand: Hand
+) -> SceneObject:
+    """The object that an instruction moves, at the pose where it should end."""
+    goal = bind(parse(instruction.statement), Resolver(scene, area))
+    if instruction.target:
+        item = Resolver(scene, area).select(goal.first.args[0], "subject")[0]
+        return replace(item, position=instruction.target.position, yaw=instruction.target.yaw)
+    conditions = Grounder(scene, area).conditions(goal.stages[0])
+    facts = [c for c in conditions if isinstance(c, Fact)]
+    if goal.stages[1:] or facts != conditions or len({f.subject for f in facts}) != 1:
+        message = "An instruction moves one object. Send this to execute_task instead."
+        raise TaskError(ErrorCode.BAD_INPUT, message)
+    if placed := Placer(area, hand).place(scene[facts[0].subject], facts, scene, scene.objects):
+        return placed
+    wanted = captioner.describe(facts[0], scene, area)
+    raise TaskError(
+        ErrorCode.IMPOSSIBLE, f"There is no room to put {wanted}. Clear the place first."
+    )
+
+
+@cache
+def _grid(area: Workspace) -> Array:
+    axes = [np.arange(low, high + _PITCH / 2, _PITCH) for low, high in (area.x, area.y)]
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)

@@ -1,0 +1,187 @@
+"""The task executive: reads a sentence, plans, hands out instructions, and judges the outcome."""
+
+from dataclasses import dataclass
+
+from ta_core.binding import bind, ids
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.grammar import parse
+from ta_core.instruction import Instruction, Outcome, Progress, SubgoalState, TaskResult
+from ta_core.placement import Placer
+from ta_core.profile import Profile
+from ta_core.scene import Scene
+from ta_core.selection import AmbiguousError, Resolver
+
+from ta_language_planner.agenda import Agenda, cheapest_binding
+from ta_language_planner.conversation import EXAMPLE, Conversation, Request
+from ta_language_planner.execution import Execution
+from ta_language_planner.reading import GoalReader, Reading
+
+MAX_TASK_LENGTH = 1000
+VIEW_TIMEOUT = 10.0
+"""How long to wait for a camera view, in seconds."""
+GET_CLEAR = Instruction("move the arm out of the camera's view", "")
+_DECIDED_BY = ("language model", "search planner", "geometric skills")
+
+
+@dataclass
+class _Task:
+    text: str
+    dry_run: bool
+    since: float
+    """Only views taken from this time on count: the task's arrival, or the end of a motion."""
+    reading: Reading | None = None
+    request: Request | None = None
+    subjects: tuple[int, ...] = ()
+    execution: Execution | None = None
+    moving: bool = False
+    has_moved: bool = False
+    cleared: bool = False
+    """Whether the last motion was only to get out of the view."""
+    cancelled: bool = False
+    upset: bool = False
+
+
+class Executive:
+    def __init__(self, profile: Profile, reader: GoalReader) -> None:
+        self.result: TaskResult | None = None
+        self._reader = reader
+        self._placer = Placer(profile.workspace, profile.hand)
+        self._conversation = Conversation(profile.workspace)
+        self._task = _Task("", False, 0.0)
+        self.busy = False
+
+    @property
+    def wants_cancel(self) -> bool:
+        return self._task.moving and (self._task.cancelled or self._task.upset)
+
+    @property
+    def progress(self) -> Progress:
+        task = self._task
+        goal = str(task.request.goal) if task.request else task.reading.goal if task.reading else ""
+        return Progress(
+            task.text[:MAX_TASK_LENGTH], goal, task.execution.subgoals if task.execution else ()
+        )
+
+    def submit(self, now: float, task: str, dry_run: bool = False) -> None:
+        if self.busy:
+            raise RuntimeError("a task is already running")
+        self._task, self.result, self.busy = _Task(task, dry_run, now), None, True
+        if not task.strip():
+            self._end(ErrorCode.BAD_INPUT, f"The task is empty. {EXAMPLE}")
+        elif len(task) > MAX_TASK_LENGTH:
+            message = f"The task has {len(task):,} characters. Shorten it to {MAX_TASK_LENGTH:,}."
+            self._end(ErrorCode.BAD_INPUT, message)
+
+    def cancel(self, now: float) -> None:
+        self._task.cancelled = True
+        if self.busy and not self._task.moving:
+            self._end(ErrorCode.CANCELLED, "Cancelled. The arm holds where it is.")
+
+    def step(self, now: float, scene: Scene | None) -> Instruction | None:
+        task = self._task
+        if not self.busy:
+            return None
+        if task.moving:
+            task.upset |= bool(scene and task.execution and task.execution.upset_by(scene))
+            return None
+        try:
+            task.reading = task.reading or self._reader.read(task.text)
+            if scene and scene.stamp >= task.since:
+                instruction = self._decide(task.reading, scene)
+                if instruction:
+                    task.moving = task.has_moved = True
+                    task.cleared = instruction == GET_CLEAR
+                    return instruction
+            if self.busy and now - task.since > VIEW_TIMEOUT:
+                raise TaskError(
+                    ErrorCode.STALE_SENSOR,
+                    "I get no clear camera view. Check the camera and perception.",
+                )
+        except TaskError as error:
+            self._end(error.code, error.message)
+        return None
+
+    def finish_instruction(self, now: float, outcome: Outcome) -> None:
+        task = self._task
+        if not task.moving:
+            return
+        meant, task.moving, task.upset, task.since = task.upset, False, False, now
+        try:
+            if task.execution:
+                task.execution.finish_instruction(outcome)
+            unasked = outcome.code == ErrorCode.CANCELLED and not meant
+            if not outcome.success and (task.cleared or unasked) and not task.cancelled:
+                raise TaskError(outcome.code, outcome.message)
+        except TaskError as error:
+            self._end(error.code, error.message)
+        if self.busy and task.cancelled:
+            self.cancel(now)
+
+    def _decide(self, reading: Reading, scene: Scene) -> Instruction | None:
+        task = self._task
+        task.request = task.request or self._conversation.understand(parse(reading.goal), scene)
+        if task.execution is None:
+            if scene.arm_clear or task.dry_run or not reading.sure:
+                task.execution = self._accept(task.request, reading, scene)
+            elif not task.cleared:
+                self._refuse_if_unbound(task.request, scene)
+        if task.execution and task.dry_run:
+            self._end(
+                ErrorCode.NONE, f"Dry run, nothing moved. The plan gets {task.execution.summary}."
+            )
+        elif not scene.arm_clear or task.execution is None:
+            return None if task.cleared else GET_CLEAR
+        elif instruction := task.execution.next_instruction(scene):
+            return instruction
+        else:
+            verdict = "Done" if task.execution.moved else "Already so"
+            self._end(ErrorCode.NONE, f"{verdict}: {task.execution.summary}.")
+        return None
+
+    def _resolver(self, request: Request, scene: Scene) -> Resolver:
+        return Resolver(scene, self._placer.area, self._conversation.recent, request.answers)
+
+    def _refuse_if_unbound(self, request: Request, scene: Scene) -> None:
+        """Spares the motion of getting clear when the remembered scene already says no."""
+        try:
+            bind(request.goal, self._resolver(request, scene))
+        except AmbiguousError as ambiguity:
+            self._conversation.ask(request, ambiguity)
+            raise
+
+    def _accept(self, request: Request, reading: Reading, scene: Scene) -> Execution:
+        before = self._conversation.before
+        try:
+            if reading.sure:
+                self._refuse_if_unbound(request, scene)
+            bound = cheapest_binding(
+                request.goal, self._resolver(request, scene), self._placer, before
+            )
+            execution = Execution(Agenda(self._placer, bound.stages, before), scene)
+        except TaskError as error:
+            if reading.sure:
+                raise
+            message = f"I am not sure what you mean, and my best guess fails: {error.message}"
+            raise TaskError(ErrorCode.NOT_UNDERSTOOD, message) from error
+        if not reading.sure:
+            self._conversation.ask(request)
+            message = f'Do you want {execution.summary}? Say "yes", or put it another way.'
+            raise TaskError(ErrorCode.NOT_UNDERSTOOD, message)
+        placed = [s for s in bound.stages[-1] if s.name != "keep"]
+        self._task.subjects = tuple(dict.fromkeys(i for s in placed for i in ids(s.args[0])))
+        return execution
+
+    def _end(self, code: ErrorCode, message: str) -> None:
+        task, execution = self._task, self._task.execution
+        if task.has_moved and ErrorCode.NONE < code < ErrorCode.CANCELLED:
+            code = ErrorCode.GOAL_NOT_REACHED  # A refusal would promise that nothing moved.
+        if execution and task.request and not task.dry_run:
+            self._conversation.remember(
+                task.request, task.subjects, execution.start, execution.moved
+            )
+        subgoals = execution.subgoals if execution else ()
+        texts = tuple(
+            s.instruction.text for s in subgoals if task.dry_run or s.state == SubgoalState.DONE
+        )
+        parts = _DECIDED_BY[: bool(task.reading) + bool(execution) + task.has_moved]
+        self.result, self.busy = TaskResult(code, message, texts, parts), False

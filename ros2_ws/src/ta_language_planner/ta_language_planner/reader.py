@@ -1,0 +1,59 @@
+"""The language model that reads a task and writes its goal."""
+
+import math
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from ta_core.grammar import parse
+from ta_learning.weights import load_weights
+from transformers import PreTrainedModel
+
+from ta_language_planner.codec import Codec
+from ta_language_planner.decoding import decode
+from ta_language_planner.language_model import load_pretrained, merge_adapter
+from ta_language_planner.reading import Reading
+
+NAME = "planner"
+SHIPPED = Path(str(files("ta_language_planner") / "weights"))
+_TOO_LONG = Reading("refuse(unsupported)", 0.0)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt scaling of the odds that the model gives its own goal."""
+
+    slope: float = 1.0
+    offset: float = 0.0
+
+    @staticmethod
+    def log_odds(log_probability: float) -> float:
+        return log_probability - math.log(max(-math.expm1(log_probability), 1e-7))
+
+    def __call__(self, log_probability: float) -> float:
+        return (1 + math.tanh((self.slope * self.log_odds(log_probability) + self.offset) / 2)) / 2
+
+
+@dataclass(frozen=True)
+class Reader:
+    model: PreTrainedModel
+    codec: Codec
+    calibration: Calibration = Calibration()
+
+    @classmethod
+    def load(cls, adapter: Path | None = None) -> "Reader":
+        """`adapter` is a folder that `./ta train planner` wrote; None means the shipped one."""
+        tensors, config = load_weights(adapter or SHIPPED, NAME)
+        model, tokenizer = load_pretrained(config["lm"])
+        merge_adapter(model, tensors)
+        reader = cls(model, Codec(tokenizer), Calibration(**config["calibration"]))
+        reader.read("put the red cube on the blue cube")  # The first pass is slow.
+        return reader
+
+    def read(self, task: str) -> Reading:
+        decoded = decode(self.model, self.codec, task)
+        if not decoded.words:
+            return _TOO_LONG
+        return Reading(
+            str(parse(" ".join(decoded.words))), self.calibration(decoded.log_probability)
+        )

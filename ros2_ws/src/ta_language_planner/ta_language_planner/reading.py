@@ -1,0 +1,23 @@
+"""What a reader makes of a sentence. Free of torch, so that the executive is too."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+ACT_ABOVE = 0.75
+
+
+@dataclass(frozen=True)
+class Reading:
+    goal: str
+    """In the statement language."""
+    confidence: float = 1.0
+    """The calibrated probability that this goal is the one meant."""
+
+    @property
+    def sure(self) -> bool:
+        """Whether to act on it, rather than ask."""
+        return self.confidence >= ACT_ABOVE
+
+
+class GoalReader(Protocol):
+    def read(self, task: str) -> Reading: ...

@@ -1,0 +1,19 @@
+"""Where a model runs, and in which number type."""
+
+import torch
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fastest_dtype(device: torch.device) -> torch.dtype:
+    """bf16 where the hardware has it. Emulated, as with AVX2 alone, it is far slower than fp32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = (
+            torch.cpu._is_avx512_bf16_supported()
+            and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        )
+    return torch.bfloat16 if native else torch.float32

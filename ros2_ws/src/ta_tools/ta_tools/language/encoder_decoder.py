@@ -1,0 +1,58 @@
+"""A baseline for the choice of model: an encoder-decoder, tuned on the same sentences."""
+
+import random
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from ta_core.errors import TaskError
+from ta_core.grammar import parse, split_words
+from ta_language_planner.codec import plain
+from ta_language_planner.language_model import load_pretrained
+from ta_learning.run import Run
+from transformers import AutoModelForSeq2SeqLM
+
+from ta_tools.language.batches import Batch, Batches, Row
+from ta_tools.language.judge import same_meaning
+from ta_tools.language.sentences import Sentence, canonical, held_out
+from ta_tools.language.training import PlannerConfig, loader_workers, mixed_precision, with_adapter
+
+
+def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
+    """Returns its scores. The nodes cannot load this kind of model, so no weights are written."""
+    run = Run(folder, asdict(config))
+    model, tokenizer = load_pretrained(config.lm, AutoModelForSeq2SeqLM)
+    tuned = with_adapter(model, config)
+
+    def row(sentence: Sentence, _: random.Random) -> Row:
+        return tokenizer.encode(plain(sentence.text)), tokenizer.encode(
+            " ".join(split_words(str(sentence.goal)))
+        )
+
+    def loss(batch: Batch) -> torch.Tensor:
+        inputs, labels = (part.to(model.device) for part in batch)
+        with mixed_precision(model):
+            return tuned(input_ids=inputs, attention_mask=inputs != 0, labels=labels).loss
+
+    run.fit(
+        tuned,
+        config.schedule,
+        Batches(row, config.batch_size, config.seed, loader_workers(model)),
+        loss,
+    )
+    sentences = held_out("dev")[: config.calibration_sentences]
+    prompts = tokenizer([plain(s.text) for s in sentences], padding=True, return_tensors="pt").to(
+        model.device
+    )
+    goals = tokenizer.batch_decode(
+        tuned.generate(**prompts, max_new_tokens=120), skip_special_tokens=True
+    )
+    right = sum(_is_right(goal, sentence) for goal, sentence in zip(goals, sentences, strict=True))
+    return {"dev_accuracy": right / len(sentences), "steps": run.step}
+
+
+def _is_right(goal: str, sentence: Sentence) -> bool:
+    try:
+        return same_meaning(canonical(parse(goal)), sentence.goal)
+    except TaskError:
+        return False

@@ -1,0 +1,145 @@
+"""Tunes a causal language model to write goals, then calibrates its confidence."""
+
+import functools
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
+from scipy.optimize import minimize
+from ta_core.grammar import parse
+from ta_language_planner.codec import Codec
+from ta_language_planner.decoding import decode
+from ta_language_planner.language_model import load_pretrained
+from ta_language_planner.reader import NAME, Calibration
+from ta_learning.run import Run, Schedule
+from ta_learning.weights import save_weights
+from transformers import PreTrainedModel
+
+from ta_tools.language import english
+from ta_tools.language.batches import IGNORED, Batch, Batches, causal_row
+from ta_tools.language.judge import same_meaning
+from ta_tools.language.sentences import canonical, held_out
+
+_DRAFT_WEIGHT = 0.3
+_ENGLISH_EVERY = 6
+
+
+@dataclass(frozen=True)
+class PlannerConfig:
+    lm: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    seed: int = 0
+    rank: int = 16
+    dropout: float = 0.0
+    steps: int = 4000
+    minutes: float | None = None
+    """Ends the schedule early, for runs that are compared at equal time."""
+    batch_size: int = 192
+    learning_rate: float = 2e-3
+    english_passages: int = 1024
+    """How much of the model's own prose is replayed; zero replays none."""
+    calibration_sentences: int | None = None
+    """None takes all of the dev voices."""
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(self.steps, self.learning_rate, self.minutes)
+
+
+PRESETS = {
+    "default": PlannerConfig(),
+    "laptop": PlannerConfig(steps=3000, batch_size=16, learning_rate=1e-3, english_passages=128),
+    "debug": PlannerConfig(
+        rank=2, steps=3, batch_size=2, english_passages=2, calibration_sentences=0
+    ),
+}
+
+
+def with_adapter(model: PreTrainedModel, config: PlannerConfig) -> PeftModel:
+    torch.manual_seed(config.seed)
+    lora = LoraConfig(
+        r=config.rank,
+        lora_alpha=config.rank,
+        lora_dropout=config.dropout,
+        target_modules="all-linear",
+    )
+    return get_peft_model(model, lora)
+
+
+def loader_workers(model: PreTrainedModel) -> int:
+    return min(3, os.cpu_count() or 1) if model.device.type == "cuda" else 0
+
+
+def mixed_precision(model: PreTrainedModel) -> torch.autocast:
+    return torch.autocast(model.device.type, torch.bfloat16, enabled=model.dtype == torch.bfloat16)
+
+
+def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
+    """Writes the adapter into `folder`, and returns its scores."""
+    run = Run(folder, asdict(config))
+    model, tokenizer = load_pretrained(config.lm)
+    codec = Codec(tokenizer)
+    torch.manual_seed(config.seed)
+    prose = (
+        english.own_prose(model, tokenizer, config.english_passages)
+        if config.english_passages
+        else None
+    )
+    body, head = model.get_decoder(), model.get_output_embeddings()
+    tuned = with_adapter(model, config)
+
+    def loss(batch: Batch) -> torch.Tensor:
+        inputs, labels = (part.to(model.device) for part in batch)
+        scored = labels != IGNORED
+        with mixed_precision(model):
+            logits = head(body(input_ids=inputs, use_cache=False).last_hidden_state[scored])
+            errors = torch.nn.functional.cross_entropy(
+                logits.float(), labels[scored], reduction="none"
+            )
+            total = (errors * torch.where(inputs[scored] == codec.blank, _DRAFT_WEIGHT, 1.0)).mean()
+            if prose is not None and run.step % _ENGLISH_EVERY == 0:
+                picked = torch.randint(len(prose), (max(config.batch_size // 6, 1),))
+                total = total + 0.2 * english.drift(tuned, prose[picked])
+        return total
+
+    batches = Batches(
+        functools.partial(causal_row, codec), config.batch_size, config.seed, loader_workers(model)
+    )
+    run.fit(tuned, config.schedule, batches, loss)
+    adapter = {
+        k.removeprefix("base_model.model."): v
+        for k, v in get_peft_model_state_dict(tuned, save_embedding_layers=False).items()
+    }
+    record = {
+        **asdict(config),
+        "steps_run": run.step,
+        "minutes_run": round(run.seconds / 60, 1),
+        "device": model.device.type,
+    }
+    calibration, accuracy = _calibrate(
+        tuned.merge_and_unload(), codec, config.calibration_sentences
+    )
+    save_weights(folder, NAME, adapter, record | {"calibration": asdict(calibration)})
+    return {"dev_accuracy": accuracy, "steps": run.step}
+
+
+def _calibrate(
+    model: PreTrainedModel, codec: Codec, count: int | None
+) -> tuple[Calibration, float]:
+    """Fits the confidence to how often goals are right in voices that were not trained on."""
+    odds, right = [], []
+    for sentence in held_out("dev")[:count]:
+        decoded = decode(model, codec, sentence.text)
+        if decoded.words:
+            odds.append(Calibration.log_odds(decoded.log_probability))
+            right.append(same_meaning(canonical(parse(" ".join(decoded.words))), sentence.goal))
+    signs = np.where(right, 1, -1)
+
+    def cost(params: np.ndarray) -> float:
+        surprise = np.logaddexp(0, -signs * (params[0] * np.array(odds) + params[1])).sum()
+        return float(surprise + 0.1 * np.sum((params - (1, 0)) ** 2))
+
+    slope, offset = minimize(cost, np.array([1.0, 0.0])).x.round(4).tolist()
+    return Calibration(slope, offset), sum(right) / max(len(right), 1)

@@ -1,0 +1,44 @@
+"""`./ta train PART`: rebuild weights into a run folder. The shipped ones are never overwritten."""
+
+import argparse
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from ta_core.errors import TaskError
+
+from ta_tools.language import encoder_decoder, training
+
+_SETTINGS = {
+    "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
+    "seed": (int, "seeds the adapter and the sentences"),
+    "rank": (int, "of the adapter"),
+    "steps": (int, "how many batches to train on"),
+    "minutes": (float, "end the schedule after this long"),
+    "learning_rate": (float, "at its peak"),
+    "english_passages": (int, "how much general prose to replay; 0 for none"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("part", choices=["planner"])
+    parser.add_argument("--preset", choices=training.PRESETS, default="default")
+    parser.add_argument(
+        "--out", type=Path, default=Path("runs/planner"), help="resumes if it exists"
+    )
+    parser.add_argument("--encoder-decoder", action="store_true", help="score --lm as a baseline")
+    for name, (kind, meaning) in _SETTINGS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, help=meaning)
+
+
+def main(args: argparse.Namespace) -> int:
+    given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
+    trainer = encoder_decoder if args.encoder_decoder else training
+    try:
+        scores = trainer.train(replace(training.PRESETS[args.preset], **given), args.out)
+    except TaskError as error:
+        print(error.message, file=sys.stderr)
+        return 1
+    print(json.dumps(scores))
+    return 0
