@@ -117,6 +117,7 @@ class Controller:
     def _carry_out(self, instruction: Instruction) -> Action[None]:
         robot = self._robot
         yield from robot.steady()
+        yield from robot.check_hand_is_empty()
         if not instruction.statement.strip():
             yield from self._get_clear()
             return

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from ta_core.clearance import body_clearance
@@ -10,6 +9,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array
 
+from ta_low_level.attempts import first_feasible
 from ta_low_level.collision import Grip, upright_pose
 from ta_low_level.grasps import Grasp, grasps, seated
 from ta_low_level.robot import Action, Robot
@@ -20,7 +20,6 @@ _DROP = 0.0005
 """Objects are let go this far above the surface, rather than pressed into it."""
 _TURN_COST = 0.002
 """The room, in metres, that is worth turning the wrist by one radian."""
-_ATTEMPTS = 4
 _FREE_SPOT_ROOM, _FREE_SPOT_SPACING = 0.03, 0.02
 
 
@@ -45,17 +44,13 @@ def pick_and_place(robot: Robot, scene: Scene, placed: SceneObject) -> Action[No
 
 def put_down(robot: Robot, scene: Scene, grip: Grip) -> Action[None]:
     """Return what is in the hand to where it came from, or else to the nearest free spot."""
-    failure = TaskError(ErrorCode.NO_PATH, "There is no free spot to put the object. Clear one.")
-    for placed in islice(_free_spots(robot, scene, grip.item), _ATTEMPTS):
-        try:
-            placing = _plan_placing(robot, scene, robot.position, grip, placed)
-        except TaskError as error:
-            failure = error
-        else:
-            yield from robot.planned()
-            yield from _place(robot, placing, Watch(robot.router, scene, *_beneath(placed, scene)))
-            return
-    raise failure
+    placed, placing = first_feasible(
+        _free_spots(robot, scene, grip.item),
+        lambda spot: (spot, _plan_placing(robot, scene, robot.position, grip, spot)),
+        TaskError(ErrorCode.NO_PATH, "There is no free spot to put the object. Clear one."),
+    )
+    yield from robot.planned()
+    yield from _place(robot, placing, Watch(robot.router, scene, *_beneath(placed, scene)))
 
 
 def _place(robot: Robot, placing: _Placing, watch: Watch) -> Action[None]:
@@ -68,36 +63,28 @@ def _place(robot: Robot, placing: _Placing, watch: Watch) -> Action[None]:
 def _plan(
     robot: Robot, scene: Scene, item: SceneObject, placed: SceneObject
 ) -> tuple[Route, Grip, _Placing]:
-    hand, failure = robot.profile.hand, _no_room(item)
-    for grasp in _ranked(robot, item, scene)[:_ATTEMPTS]:
-        pose = hand_pose(*item.xy, hand.grasp_height(item), grasp.yaw)
+    def plan(grasp: Grasp) -> tuple[Route, Grip, _Placing]:
+        pose = hand_pose(*item.xy, robot.profile.hand.grasp_height(item), grasp.yaw)
         grip = Grip(item, grasp.width, np.linalg.inv(pose) @ upright_pose(item.position, item.yaw))
-        try:
-            approach = robot.router.to_pose(robot.position, pose, scene, _opening(robot, grip))
-            rest = scene.without(item.id)
-            return approach, grip, _plan_placing(robot, rest, approach.end, grip, placed)
-        except TaskError as error:
-            failure = error
-    raise failure
+        approach = robot.router.to_pose(robot.position, pose, scene, _opening(robot, grip))
+        rest = scene.without(item.id)
+        return approach, grip, _plan_placing(robot, rest, approach.end, grip, placed)
+
+    return first_feasible(_ranked(robot, item, scene), plan, _no_room(item))
 
 
 def _plan_placing(
     robot: Robot, scene: Scene, start: Array, grip: Grip, placed: SceneObject
 ) -> _Placing:
-    router, failure = robot.router, _no_room(placed)
-    height = robot.profile.hand.grasp_height(placed) + _DROP
+    def plan(grasp: Grasp) -> _Placing:
+        pose = hand_pose(*placed.xy, robot.profile.hand.grasp_height(placed) + _DROP, grasp.yaw)
+        # The fingers are checked as they will be once open, since they open at the far end.
+        opening = _opening(robot, grip)
+        carry = robot.router.to_pose(start, pose, scene, opening, grip)
+        return _Placing(carry, robot.router.to_home(carry.end, scene.with_objects(placed), opening))
+
     options = [grasp for grasp in _ranked(robot, placed, scene) if grasp.spans(grip.width)]
-    for grasp in options[:_ATTEMPTS]:
-        pose = hand_pose(*placed.xy, height, grasp.yaw)
-        try:
-            # The fingers are checked as they will be once open, since they open at the far end.
-            carry = router.to_pose(start, pose, scene, _opening(robot, grip), grip)
-            return _Placing(
-                carry, router.to_home(carry.end, scene.with_objects(placed), carry.opening)
-            )
-        except TaskError as error:
-            failure = error
-    raise failure
+    return first_feasible(options, plan, _no_room(placed))
 
 
 def _ranked(robot: Robot, item: SceneObject, scene: Scene) -> list[Grasp]:

@@ -10,6 +10,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.signals import Array
 
+from ta_low_level.attempts import first_feasible
 from ta_low_level.robot import Action, Robot
 from ta_low_level.routes import Route, hand_pose
 from ta_low_level.watch import Watch
@@ -22,7 +23,8 @@ _LONGEST_STROKE = 0.15
 _SPEED = 0.12
 _RUN_UP = 0.012
 """The gap behind the object at which the hand comes down and goes up."""
-_TIP_HEIGHT = 0.005
+_TIP_HEIGHT = 0.008
+"""Of the fingertips over the table, unless the object is lower than twice this."""
 _TILT = np.radians(35)
 """For an object that reaches up to the palm. Pushed there, it would topple."""
 _MAX_SLANT = np.radians(30)
@@ -74,15 +76,16 @@ def push(robot: Robot, scene: Scene, placed: SceneObject) -> Action[None]:
 
 
 def _plan(robot: Robot, scene: Scene, item: SceneObject, placed: SceneObject) -> _Stroke:
-    failure = TaskError(ErrorCode.NO_PATH, "Other objects block the push. Move them first.")
-    for shift, facing in _shifts(item, placed, scene):
-        yaws = (facing + np.pi / 2, facing - np.pi / 2)
-        for yaw in sorted(yaws, key=lambda yaw: robot.router.wrist_turn(item.xy, yaw)):
-            try:
-                return _plan_stroke(robot, scene, item, shift, facing, yaw)
-            except TaskError as error:
-                failure = error
-    raise failure
+    def yaws(facing: float) -> list[float]:
+        either_way = (facing + np.pi / 2, facing - np.pi / 2)
+        return sorted(either_way, key=lambda yaw: robot.router.wrist_turn(item.xy, yaw))
+
+    shifts = _shifts(item, placed, scene)
+    return first_feasible(
+        ((shift, facing, yaw) for shift, facing in shifts for yaw in yaws(facing)),
+        lambda option: _plan_stroke(robot, scene, item, *option),
+        TaskError(ErrorCode.NO_PATH, "Other objects block the push. Move them first."),
+    )
 
 
 def _shifts(item: SceneObject, placed: SceneObject, scene: Scene) -> Iterator[tuple[Array, float]]:
@@ -115,7 +118,8 @@ def _plan_stroke(
     robot: Robot, scene: Scene, item: SceneObject, shift: Array, facing: float, yaw: float
 ) -> _Stroke:
     hand, router, forward = robot.profile.hand, robot.router, _unit(facing)
-    under_palm = item.top < _TIP_HEIGHT + hand.finger_reach + hand.palm_height - CONTACT / 2
+    tip_height = min(_TIP_HEIGHT, item.top / 2)
+    under_palm = item.top < tip_height + hand.finger_reach + hand.palm_height - CONTACT / 2
     tilt = 0.0 if under_palm else _TILT
     # How far the fingertips' edges lie ahead of the tool frame, and below it.
     ahead = hand.finger_reach * np.sin(tilt) + hand.finger_width / 2 * np.cos(tilt)
@@ -124,7 +128,7 @@ def _plan_stroke(
     # The stroke runs through the object's centre, so that it does not turn the object.
     along = shift / (shift @ forward)
     x, y = item.xy - along * (depth / 2 + _RUN_UP) - forward * ahead
-    pose = hand_pose(x, y, _TIP_HEIGHT + below, yaw)
+    pose = hand_pose(x, y, tip_height + below, yaw)
     lean = Rotation.from_rotvec(tilt * np.array([forward[1], -forward[0], 0]))
     pose[:3, :3] = lean.as_matrix() @ pose[:3, :3]
 

@@ -58,6 +58,7 @@ class Robot:
         self._opening: float | None = None
         """The opening that the fingers must have from `_fingers_due` on; None if any will do."""
         self._fingers_due = -math.inf
+        self._hand_is_known = False
 
     def observe(self, now: float, joints: JointState | None, view: Scene | None) -> None:
         self.now, self.view = now, view or self.view
@@ -156,6 +157,21 @@ class Robot:
         while self.feedback.state.opening < free:
             yield
             self._supervise()
+
+    def check_hand_is_empty(self) -> Action[None]:
+        """An earlier run may have ended with something in the hand. Opening it would drop that."""
+        start, widest = self.feedback.state.opening, self.profile.hand.max_opening
+        if not self._hand_is_known and _FINGER_TOLERANCE < start < widest - _FINGER_TOLERANCE:
+            self._move_fingers(0.0)
+            while not self._squeezed(start):
+                yield
+                self.feedback.check(self.now)
+            if self.feedback.state.opening > start - _FINGER_TOLERANCE:
+                message = "The hand holds something that it did not pick up. Take it out."
+                raise TaskError(ErrorCode.IMPOSSIBLE, message)
+            yield from self.release(start)
+            yield from self.steady()
+        self._hand_is_known = True
 
     def holds(self, grip: Grip) -> bool:
         tolerance = min(0.75 * self.profile.hand.slack / 2, grip.width / 3)

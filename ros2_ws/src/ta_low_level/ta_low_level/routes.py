@@ -7,7 +7,7 @@ import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
-from ta_core.scene import Scene
+from ta_core.scene import CONTACT, Scene
 from ta_core.signals import Array
 
 from ta_low_level.collision import CollisionModel, Grip, upright_pose
@@ -96,7 +96,7 @@ class Router:
         # An interrupted hand may start in contact. It must be able to rise out of that.
         rising = (left < _GRAZE) & (np.arange(len(path)) <= sweep.tool[:, 2].argmax())
         arm_needs = np.where(rising, min(sweep.arm[0], 0) - 2 * _GRAZE, needed)
-        carried_clear = (sweep.carried >= needed) | (aside < _GRAZE)
+        carried_clear = (sweep.carried >= np.where(aside < _GRAZE, -CONTACT, needed)) | rising
         return bool((sweep.arm >= arm_needs).all() and carried_clear.all())
 
     def _travel(
