@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import mink
 import mujoco
 import numpy as np
+from scipy.linalg import null_space
 
 from ta_core.profile import Profile
 from ta_core.signals import Array
@@ -73,6 +74,13 @@ class Kinematics:
                 qpos[self._arm] + step, self.lower + _LIMIT_MARGIN, self.upper - _LIMIT_MARGIN
             )
         return None
+
+    def self_motion(self, positions: Array) -> Array:
+        """(joints, spare joints): unit directions in which the arm moves but the tool does not."""
+        self._data.qpos[self._arm] = positions
+        self._configuration.update()
+        jacobian = self._configuration.get_frame_jacobian(self._tool, "body")
+        return np.asarray(null_space(jacobian[:, self._arm]))
 
     def link_poses(self, positions: Mapping[str, float]) -> dict[str, Array]:
         """The pose of every link, given joint positions by name."""

@@ -53,6 +53,13 @@ def test_inverse_finds_nothing_out_of_reach(kinematics):
     assert kinematics.inverse(pose((1.2, 0, 0.1), "x", np.pi), HOME) is None
 
 
+def test_self_motion_leaves_the_tool_where_it_is(kinematics):
+    for positions in np.random.default_rng(2).uniform(kinematics.lower, kinematics.upper, (20, 7)):
+        (direction,) = kinematics.self_motion(positions).T
+        moved = from_makers_table(positions + 1e-3 * direction)
+        assert moved == pytest.approx(from_makers_table(positions), abs=1e-5)
+
+
 def test_link_boxes_follow_the_fingers(kinematics):
     named = dict(zip(PROFILE.arm.joints, HOME, strict=True)) | {"conveyor": 1.0}
     named |= dict.fromkeys(PROFILE.gripper.joints, 0.03)

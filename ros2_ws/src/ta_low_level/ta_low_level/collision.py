@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import mujoco
 import numpy as np
+from scipy.spatial.transform import Rotation
 from ta_core.profile import Profile
 from ta_core.scene import BOWL_WALL, SceneObject
 from ta_core.signals import Array
@@ -16,6 +17,7 @@ REACH = 0.01
 _KIND = mujoco.mjtGeom
 _KINDS = (_KIND.mjGEOM_BOX, _KIND.mjGEOM_CYLINDER, _KIND.mjGEOM_SPHERE)
 _BOWL_STAVES = 24
+_BOWL_THICKNESS = 0.003
 
 
 @dataclass(frozen=True)
@@ -132,11 +134,14 @@ class CollisionModel:
 def _solids(item: SceneObject) -> Iterator[_Solid]:
     pose, half_size = upright_pose(item.position, item.yaw), np.array(item.extents) / 2
     if item.is_container:
-        radius = item.width / 2 - BOWL_WALL / 2
-        stave = np.array([BOWL_WALL / 2, radius * np.pi / _BOWL_STAVES, half_size[2]])
+        # The wall leans outward, from the edge of the flat floor to the rim.
+        flare, height = BOWL_WALL - _BOWL_THICKNESS, item.extents[2]
+        radius = (item.width - flare - _BOWL_THICKNESS) / 2
+        stave = np.array([_BOWL_THICKNESS, item.width * np.pi / _BOWL_STAVES, height]) / 2
+        wall = upright_pose((radius, 0, 0), 0)
+        wall[:3, :3] = Rotation.from_euler("y", np.arctan2(flare, height)).as_matrix()
         for angle in np.arange(_BOWL_STAVES) * 2 * np.pi / _BOWL_STAVES:
-            around = upright_pose(radius * np.array([np.cos(angle), np.sin(angle), 0]), angle)
-            yield _Solid(_KIND.mjGEOM_BOX, pose @ around, stave)
+            yield _Solid(_KIND.mjGEOM_BOX, upright_pose(item.position, angle) @ wall, stave)
     elif item.is_round:
         kind = _KIND.mjGEOM_CYLINDER if item.has_flat_top else _KIND.mjGEOM_SPHERE
         yield _Solid(kind, pose, half_size)

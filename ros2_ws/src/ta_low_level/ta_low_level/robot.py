@@ -169,7 +169,9 @@ class Robot:
             if self.feedback.state.opening > start - _FINGER_TOLERANCE:
                 message = "The hand holds something that it did not pick up. Take it out."
                 raise TaskError(ErrorCode.IMPOSSIBLE, message)
-            yield from self.release(start)
+            self.set_fingers(start)
+            while self.now < self._fingers_due + LATENCY:
+                yield
             yield from self.steady()
         self._hand_is_known = True
 

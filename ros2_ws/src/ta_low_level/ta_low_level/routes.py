@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from ta_core.errors import ErrorCode, TaskError
@@ -10,6 +11,7 @@ from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene
 from ta_core.signals import Array
 
+from ta_low_level.attempts import first_feasible
 from ta_low_level.collision import CollisionModel, Grip, upright_pose
 from ta_low_level.motion import Motion, joint_limits
 from ta_low_level.timing import Stroke, blend
@@ -24,6 +26,8 @@ _CORNERS = (0.05, 0.015)
 """Heights over which to round a corner. The low one is for the edge of the arm's reach."""
 _VERTICAL_SPEED, _VERTICAL_ACCELERATION = 0.6, 2.5
 _WAYPOINT_SPACING = 0.03
+_SWING, _SWING_STEPS = 0.35, 6
+"""Radians between the postures that are tried, and how many each way."""
 _POINTING_DOWN = np.array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]])
 
 
@@ -66,10 +70,14 @@ class Router:
         self, start: Array, pose: Array, scene: Scene, opening: float, grip: Grip | None = None
     ) -> Route:
         """Raises TaskError if there is no way."""
-        goal = self._kinematics.inverse(pose, self._home)
-        if goal is None:
+        relaxed = self._kinematics.inverse(pose, self._home)
+        if relaxed is None:
             raise _no_path("the arm cannot reach", pose)
-        return self._travel(start, goal, scene, opening, grip)
+        return first_feasible(
+            islice(self._postures(pose, relaxed, scene, opening), 2),
+            lambda goal: self._travel(start, goal, scene, opening, grip),
+            _no_path("the arm has no room at", pose),
+        )
 
     def to_home(self, start: Array, scene: Scene, opening: float) -> Route:
         return self._travel(start, self._home, scene, opening, None)
@@ -98,6 +106,27 @@ class Router:
         arm_needs = np.where(rising, min(sweep.arm[0], 0) - 2 * _GRAZE, needed)
         carried_clear = (sweep.carried >= np.where(aside < _GRAZE, -CONTACT, needed)) | rising
         return bool((sweep.arm >= arm_needs).all() and carried_clear.all())
+
+    def _postures(
+        self, pose: Array, relaxed: Array, scene: Scene, opening: float
+    ) -> Iterator[Array]:
+        """Ways to hold `pose`, roomiest first. Swinging the elbow takes the wrist past a tower."""
+        if self._collisions.sweep(relaxed[None], opening, scene, None).arm[0] >= _MARGIN / 2:
+            yield relaxed
+            return
+        postures = [relaxed]
+        for spare in self._kinematics.self_motion(relaxed).T:
+            for direction in (spare, -spare):
+                postures += islice(self._swing(pose, relaxed, direction), _SWING_STEPS)
+        postures.sort(key=lambda posture: float(np.linalg.norm(posture - relaxed)))
+        gaps = self._collisions.sweep(np.array(postures), opening, scene, None).arm
+        ranks = np.argsort(-np.round(np.minimum(gaps, _MARGIN) / _GRAZE), kind="stable")
+        yield from (postures[rank] for rank in ranks if gaps[rank] >= -_GRAZE)
+
+    def _swing(self, pose: Array, posture: Array, direction: Array) -> Iterator[Array]:
+        while (swung := self._kinematics.inverse(pose, posture + _SWING * direction)) is not None:
+            posture, direction = swung, (swung - posture) / _SWING
+            yield posture
 
     def _travel(
         self, start: Array, goal: Array, scene: Scene, opening: float, grip: Grip | None

@@ -20,13 +20,6 @@ def test_a_cube_is_stacked_and_the_arm_returns_home(make_rig, laggy):
     assert rig.disturbance(0) < 0.001 and rig.at_home and rig.sim.time < 4.5
 
 
-def test_the_low_level_chooses_the_place_if_there_is_no_target(make_rig):
-    rig = make_rig([CUBE, BOWL])
-    rig.controller.start(0.0, Instruction("put it in the bowl", "in(#0, #1)"), rig.scene)
-    assert rig.finish().success
-    assert rig.sim.truth()[0].gap(rig.before[1]) < 0.05
-
-
 def test_a_tower_of_six_rises_in_the_far_corner(make_rig):
     rig = make_rig([{"position": (0.4, -0.25 + 0.09 * i, 0.02)} for i in range(6)])
     for level, goal in enumerate(tower(0.7, 0.3, 6)):
@@ -58,6 +51,22 @@ def test_a_gap_in_a_tight_row_is_filled_and_emptied(make_rig):
     for goal in [(0.55, 0.0, 0.02), (0.4, 0.2, 0.02)]:
         assert rig.move(0, goal).success
         assert rig.error(0, goal) < 0.003 and rig.disturbance(0) < 0.001
+
+
+def test_the_elbow_swings_the_wrist_past_a_tower(make_rig):
+    rig = make_rig([{"position": (0.6, -0.01, 0.02)}, *tower(0.44, 0.07, 6)])
+    assert rig.move(0, (0.6, -0.25, 0.02)).success
+    assert rig.disturbance(0) < 0.001
+
+
+def test_without_targets_it_finds_places_for_three_objects_in_a_bowl(make_rig):
+    shapes = ["cube", "sphere", "cylinder"]
+    items = [{"shape": s, "position": (0.4 + 0.1 * i, -0.2, 0.02)} for i, s in enumerate(shapes)]
+    rig = make_rig([*items, BOWL], noise=0.0005)
+    for item in range(3):
+        rig.controller.start(rig.sim.time, Instruction("", f"in(#{item}, #3)"), rig.scene)
+        assert rig.finish().success
+    assert all(rig.sim.truth()[item].gap(rig.before[3]) < 0.06 for item in range(3))
 
 
 def test_the_load_clears_a_tower_on_the_way(make_rig):
