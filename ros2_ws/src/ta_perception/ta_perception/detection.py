@@ -100,7 +100,7 @@ class _Search:
         window, mask = _crop(view, patch)
         pixels = view.optics.pixels(window)
         heights = view.points(pixels, smooth=True)[2].reshape(mask.shape)
-        peak = np.where(mask, heights, -1).argmax()
+        peak = np.argsort(np.where(mask, heights, -1), axis=None)[-_FEWEST_PIXELS // 2]
         same = (view.color[window] == view.color.take(patch[0])) & view.raised[window]
         level = grow(mask, 1) & same & (np.abs(heights - heights.flat[peak]) < _CAP)
         _, parts = cv2.connectedComponents(level.view(np.uint8))
@@ -127,6 +127,9 @@ class _Search:
 def _polish(view: View, found: list[Solid], known: list[Solid]) -> list[Solid]:
     """Fit each again, from the bottom up, now that its neighbours and its support are known."""
     solids = sorted(found, key=lambda solid: solid.bottom)
+    free = view.foreground.copy()
+    for bowl in (s for s in known + found if s.label == "bowl"):
+        free.put(Footprint.draw(view.optics, bowl).explained(view), False)
     for repeat in range(3):
         for index, solid in enumerate(solids):
             others = [o for o in known + solids if o is not solid and o.is_near(solid)]
@@ -134,13 +137,13 @@ def _polish(view: View, found: list[Solid], known: list[Solid]) -> list[Solid]:
             if solid.label not in CONVEX or (repeat and not twins):
                 continue
             window = view.optics.window(solid, margin=0.008)
-            own = view.foreground[window] & (view.color[window] == solid.color)
+            own = free[window] & (view.color[window] == solid.color)
             points = view.points(view.optics.pixels(window, own), smooth=True)
             gaps = np.abs([s.distance(points) for s in (solid, *twins)])
             mine = own.copy()
             mine[own] = (gaps.argmin(axis=0) == 0) & (gaps[0] < 0.005)
             mine |= own & (view.smooth[window] == 0) & grow(mine, 2)
-            evidence = gather(view, window, mine, others, 600)
+            evidence = gather(view, window, mine, solid.color, solid.centre[:2], others, 600)
             pose = refine(solid.label, solid.pose[None], evidence, (0.004,) * 4)[0]
             solids[index] = Solid.from_pose(solid.label, solid.color, pose)
     return solids
@@ -181,4 +184,4 @@ def _obstacle(view: View, patch: Pixels, pending: Mask) -> Found:
     top = float(points[2].max())
     extents = (length / 1000, width / 1000, top)
     box = Solid(OBSTACLE, color, (x / 1000, y / 1000, top / 2), extents, float(np.radians(angle)))
-    return {box: Footprint(pixels, view.smooth.take(pixels), color)}
+    return {box: Footprint(pixels, view.smooth.take(pixels), 0.008, color)}

@@ -8,19 +8,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ta_core.scene import BOWL_FLOOR
 from ta_perception.colors import GREY
-from ta_perception.solids import Floats, Solid, along, distance, span, to_local, turn
-from ta_perception.view import Mask, Pixels, View, Window, grow
+from ta_perception.solids import Floats, Solid, distance, edge_distance, passing, to_local, turn
+from ta_perception.view import Mask, Pixels, View, Window, grow, shrink
 
 SIZES = (0.018, 0.13)
 USUAL_SIZE = 0.04
 
 _NOISE = 0.003
 """A ray is taken to be free up to this far before the point where it ends."""
-_SNAP = 0.008
+_SNAP = 0.01
 """How far from a support's top a bottom is still drawn to it."""
+_PRIORS = np.array([30, 30, 3, 30, 30])
+"""How many points each of the priors in `_residuals` is worth."""
 _STEPS = np.diag([1e-4, 1e-4, 1e-4, 1e-4, 4e-3]).astype(np.float32)
 _MAX_STEPS = 80
 
@@ -36,44 +39,74 @@ class Evidence:
     """(3, m): rays around its outline and across it."""
     free: Floats
     """(m,): the depth up to which each ray is empty."""
-    blind: Mask
-    """(m,): the rays that show its colour but have no depth."""
+    rim: Mask
+    """(m,): the rays just inside its outline, which must have met it by that depth."""
     taken: Floats
     """(3, k): points on its neighbours."""
-    levels: Floats
+    floors: Floats
     """The heights at which it could stand."""
+    ceilings: Floats
+    """The heights of the undersides that it could carry."""
+    sizes: Floats
+    """Those of its neighbours. One that measures nearly the same is likely to be just the same."""
 
 
-def gather(view: View, window: Window, own: Mask, others: Sequence[Solid], limit: int) -> Evidence:
-    """Evidence for a solid that shows in `own`, a mask over `window`, from `limit` points."""
+def gather(
+    view: View,
+    window: Window,
+    own: Mask,
+    color: int,
+    spot: ArrayLike,
+    others: Sequence[Solid],
+    limit: int,
+) -> Evidence:
+    """Evidence from up to `limit` points for a solid at about `spot` (x, y).
+
+    `own` is a mask over `window` of the pixels that may show it.
+    """
     optics = view.optics
     measured = view.depth[window] > 0
     surface = _thin(optics.pixels(window, own & measured), limit)
-    blind = _thin(optics.pixels(window, own & ~measured), limit // 3)
+    rim = _thin(optics.pixels(window, own & ~shrink(own, 1)), limit // 2)
     outline = _thin(optics.pixels(window, grow(own, 2) & ~own), limit)
-    pixels = np.concatenate([blind, outline, surface[::3]])
+    beyond = _thin(optics.pixels(window, grow(own, 7) & ~grow(own, 6)), limit // 3)
+    # In front of its own colour, an outline shows only as a gap in depth.
+    beside_gaps = _thin(optics.pixels(window, own & measured & grow(~measured, 1)), limit // 2)
+    pixels = np.concatenate([rim, outline, beyond, beside_gaps, surface[::3]])
     depth = view.depth.take(pixels)
-    table = (depth == 0) & (view.color.take(pixels) == GREY) & ~view.arm.take(pixels)
+    on_rim = np.arange(len(pixels)) < len(rim)
+    # In a gap in depth, its own colour is somewhere above the table, and grey is the table.
+    to_table = on_rim | ((view.color.take(pixels) == GREY) & ~view.arm.take(pixels))
+    depth = np.where((depth == 0) & to_table, optics.table.take(pixels), depth)
+    abutting = view.raised.take(pixels) & (view.color.take(pixels) != color)
+    gaps = {o: np.linalg.norm(np.subtract(o.centre[:2], spot)) - o.width / 2 for o in others}
+    in_bowl = any(o.label == "bowl" and gap < 0 for o, gap in gaps.items())
+    column = [o for o, gap in gaps.items() if o.label != "bowl" and gap < 0.012]
     skins = [other.skin() for other in others if other.label != "bowl"]
-    levels = [BOWL_FLOOR if other.label == "bowl" else other.top for other in others]
     return Evidence(
         origin=optics.origin,
         points=view.points(surface),
         rays=optics.rays_at(pixels),
-        free=np.where(table, optics.table.take(pixels), depth) - np.float32(_NOISE),
-        blind=np.arange(len(pixels)) < len(blind),
+        free=np.where(on_rim | abutting, depth, depth - np.float32(_NOISE)),
+        rim=on_rim,
         taken=np.concatenate([np.empty((3, 0), np.float32), *skins], axis=1),
-        levels=np.array(levels if BOWL_FLOOR in levels else [0.0, *levels], np.float32),
+        floors=np.array([BOWL_FLOOR * in_bowl, *(o.top for o in column)], np.float32),
+        ceilings=np.array([-1, *(o.bottom for o in column)], np.float32),
+        sizes=np.array([-1, *(o.width for o in others if o.label != "bowl")], np.float32),
     )
 
 
 def score(label: str, poses: Floats, evidence: Evidence, tolerance: float) -> Floats:
     """For poses (h, 5): about how many points each explains, less what speaks against it."""
-    surface, outline, taken, _ = _residuals(label, poses, evidence)
-    explained = np.maximum(1 - (surface / tolerance) ** 2, 0).sum(axis=-1)
-    against = np.minimum((np.minimum(np.c_[outline, taken], 0) / tolerance) ** 2, 2).sum(axis=-1)
+    surface, passes, taken, _ = _residuals(label, poses, evidence)
+    # Matching the outline tells the end of a row from its middle, which has as many points.
+    inset = edge_distance(label, to_local(poses, evidence.points), poses[:, 3:4] / 2)
+    explained = (_bump(surface, tolerance) * (inset > 0.001)).sum(axis=-1)
+    traced = _bump(passes[:, evidence.rim], 0.7 * tolerance).sum(axis=-1)
+    trespass = np.minimum(np.c_[passes[:, ~evidence.rim], taken], 0)
+    against = np.minimum((trespass / tolerance) ** 2, 2).sum(axis=-1)
     sunk = poses[:, 2] - poses[:, 3] / 2 < -tolerance
-    return np.where(sunk, -np.inf, explained - against)
+    return np.where(sunk, -np.inf, explained + 2 * traced - 6 * against)
 
 
 def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[float]) -> Floats:
@@ -81,17 +114,22 @@ def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[f
     steps = _STEPS if label == "cube" else _STEPS[:4]
     probes = np.vstack([np.zeros((1, 5), np.float32), steps])
     for tolerance in tolerances:
-        surface, outline, taken, standing = _residuals(label, poses[:, None] + probes, evidence)
+        surface, passes, taken, contacts = _residuals(label, poses[:, None] + probes, evidence)
+        outline = np.where(evidence.rim, np.maximum(passes, 0), np.minimum(passes, 0))
+        # Points at an edge may lie on a twin's flush face, and would stretch the solid into it.
+        inset = edge_distance(label, to_local(poses, evidence.points), poses[:, 3:4] / 2)
         # Far points are a neighbour's and lose all say; trespassing never does.
         weights = np.c_[
-            _tukey(surface[:, 0], tolerance),
-            np.where(outline[:, 0] > 0, _tukey(outline[:, 0], tolerance), _huber(outline[:, 0])),
+            _tukey(surface[:, 0], tolerance) * (inset > _NOISE),
+            np.where(
+                outline[:, 0] > 0, _tukey(outline[:, 0], 0.7 * tolerance), _huber(outline[:, 0])
+            ),
             _huber(taken[:, 0]),
-            30 * np.where(standing[:, 0] < 0, 1, _tukey(standing[:, 0], _SNAP)),
+            _PRIORS * _tukey(contacts[:, 0], _SNAP),
             np.full(len(poses), 0.01),
         ]
         unusual = (poses[:, None] + probes)[..., 3:4] - USUAL_SIZE
-        residuals = np.concatenate([surface, outline, taken, standing, unusual], axis=-1)
+        residuals = np.concatenate([surface, outline, taken, contacts, unusual], axis=-1)
         jacobian = (residuals[:, 1:] - residuals[:, :1]).astype(float)
         weighted = jacobian * weights[:, None]
         normal = weighted @ jacobian.transpose(0, 2, 1) + 5e-9 * np.eye(len(steps))
@@ -106,20 +144,31 @@ def _residuals(label: str, poses: Floats, evidence: Evidence) -> tuple[Floats, .
     half = poses[..., 3:4] / 2
     surface = distance(label, to_local(poses, evidence.points), half)
     origin, rays = to_local(poses, evidence.origin), turn(poses, evidence.rays)
-    enter, leave = span(label, origin, rays, half)
-    closest = (enter + leave) / 2
-    depth = np.where(evidence.blind, closest, np.minimum(closest, evidence.free))
-    passing = distance(label, along(origin, rays, depth), half)
-    outline = np.where(evidence.blind, np.maximum(passing, 0), np.minimum(passing, 0))
-    taken = np.minimum(distance(label, to_local(poses, evidence.taken), half) + 0.0005, 0)
-    above = poses[..., 2:3] - half - evidence.levels
-    standing = np.take_along_axis(above, np.abs(above).argmin(axis=-1)[..., None], axis=-1)
-    floating = (np.abs(standing) > _SNAP) & (above.max(axis=-1, keepdims=True) > 0)
-    return surface, outline, taken, np.where(floating, np.float32(_SNAP), standing)
+    passes = passing(label, origin, rays, half, evidence.free)
+    room = distance(label, to_local(poses, evidence.taken), half)
+    bottom, top = poses[..., 2:3] - half, poses[..., 2:3] + half
+    # A tower of one colour shows no joints, but most likely holds a whole number of twins.
+    tower = np.maximum(top - evidence.floors[0], 2 * half)
+    contacts = [
+        _least(bottom - evidence.floors),
+        _least(top - evidence.ceilings),
+        2 * room.min(axis=-1, keepdims=True, initial=1),
+        2 * _least(2 * half - evidence.sizes),
+        2.5 * (2 * half - tower / np.round(tower / (2 * half))),
+    ]
+    return surface, passes, np.minimum(room + 0.0005, 0), np.concatenate(contacts, axis=-1)
+
+
+def _least(offsets: Floats) -> Floats:
+    return np.take_along_axis(offsets, np.abs(offsets).argmin(axis=-1)[..., None], axis=-1)
+
+
+def _bump(residuals: Floats, tolerance: float) -> Floats:
+    return np.maximum(1 - (residuals / tolerance) ** 2, 0)
 
 
 def _tukey(residuals: Floats, tolerance: float) -> Floats:
-    return np.maximum(1 - (residuals / tolerance) ** 2, 0) ** 2
+    return _bump(residuals, tolerance) ** 2
 
 
 def _huber(residuals: Floats) -> Floats:

@@ -1,6 +1,9 @@
 """From RGB-D frames and joint states to the objects on the table."""
 
+from dataclasses import replace
+
 import numpy as np
+from ta_core.errors import TaskError
 
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
@@ -19,15 +22,26 @@ class Perception:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._arm = Arm(profile)
+        self._scene = Scene((), arm_clear=False)
+        self.fault = ""
+        """Why the last frame was of no use, as a message for the user; empty if it was good."""
         camera = profile.camera
         self._restart(camera.intrinsics, (camera.height, camera.width))
 
     def update(self, frame: Frame, joints: JointState) -> Scene:
         """The scene in `frame`, given the joint state nearest to it in time.
 
-        Raises TaskError for input that does not show the table or the arm's pose. The next good
-        frame carries on from the last good one.
+        Input that does not show the table or the arm's pose sets `fault`. The last good scene then
+        stands, with its old stamp, nothing visible and `arm_clear` false, so that nobody acts on it.
         """
+        try:
+            self._scene, self.fault = self._perceive(frame, joints), ""
+        except TaskError as error:
+            unseen = tuple(replace(item, visible=False) for item in self._scene)
+            self._scene, self.fault = Scene(unseen, self._scene.stamp, False), error.message
+        return self._scene
+
+    def _perceive(self, frame: Frame, joints: JointState) -> Scene:
         _check(frame)
         gripper = self._arm.gripper(joints)
         optics = self._optics

@@ -6,15 +6,19 @@ import numpy as np
 
 from ta_core.scene import BOWL_FLOOR
 from ta_perception.fitting import SIZES, USUAL_SIZE, gather, refine, score
-from ta_perception.footprint import Footprint, Tally
+from ta_perception.footprint import Footprint
 from ta_perception.solids import CONVEX, Floats, Solid
 from ta_perception.view import Mask, View, Window
 
-_COARSE = 0.005
+_COARSE, _FINE = 0.005, 0.0025
+_SAMPLES = (150, 400, 4000)
+"""How many points serve to screen the guesses, to refine the best, and to pick one."""
 _TOLERANCES = (0.008, 0.006, 0.005, 0.004, 0.004)
-_FINALISTS = {"cube": 5, "cylinder": 3, "sphere": 2}
+_FINALISTS = {"cube": 3, "cylinder": 2, "sphere": 1}
+"""How many guesses of the usual size are refined, and how many of other sizes."""
 _HEADINGS = np.radians(np.arange(-75, 76, 15))
 _MAX_INTRUSION = 0.006
+_MAX_ERROR = 0.0015
 
 
 def propose(
@@ -30,34 +34,49 @@ def propose(
 
     `own` marks the unexplained pixels of its colour in `window`. `hints` are earlier fits.
     """
-    coarse, fine = (gather(view, window, own, others, limit) for limit in (120, 300))
-    unexplained = np.zeros(view.optics.shape, bool)
-    unexplained[window] = own
-    best, most = None, 0.0
+    spot = cap[:2].mean(axis=1)
+    coarse, fine, full = (gather(view, window, own, color, spot, others, n) for n in _SAMPLES)
+    earlier = [hint for hint in hints if hint.color == color]
+    merits = {}
     for label in CONVEX:
-        poses = _guesses(label, cap)
-        poses = _distinct(poses, score(label, poses, coarse, _COARSE), _FINALISTS[label])
-        earlier = [hint for hint in hints if hint.label == label and hint.color == color]
-        poses = refine(label, np.vstack([poses, *(h.pose for h in earlier)]), fine, _TOLERANCES)
-        for pose in _distinct(poses, score(label, poses, fine, 0.003), 3):
+        starts = [hint.pose[None] for hint in earlier if hint.label == label]
+        guesses, under = _guesses(label, cap), _under(cap, others)
+        scores, usual = score(label, guesses, coarse, _COARSE), guesses[:, 3] == USUAL_SIZE
+        starts += [
+            _distinct(guesses[usual], scores[usual], _FINALISTS[label]),
+            _distinct(guesses[~usual], scores[~usual], _FINALISTS[label]),
+            _distinct(under, score(label, under, coarse, _COARSE), 1),
+        ]
+        poses = refine(label, np.vstack(starts), fine, _TOLERANCES)
+        for pose, fit in zip(poses, score(label, poses, full, _FINE), strict=True):
             solid = Solid.from_pose(label, color, pose)
-            footprint = Footprint.draw(view.optics, solid)
-            tally = footprint.compare(view)
-            shown = footprint.explained(view)
-            # Only new pixels count, and those on the surface count for more than those near it.
-            points = view.points(shown[unexplained.take(shown)], smooth=True)
-            gain = np.maximum(1 - (solid.distance(points) / 0.003) ** 2, 0).sum()
-            merit = _merit(solid, tally, float(gain), earlier)
-            if merit > most and tally.convincing and _has_room(solid, cap, others):
-                best, most = solid, merit
-    return best
+            merits[solid] = _merit(solid, float(fit), earlier, others)
+    ranked = sorted((s for s in merits if merits[s] > 0), key=merits.__getitem__, reverse=True)
+    return next((s for s in ranked if _has_room(s, cap, others) and _is_seen(s, view)), None)
 
 
-def _merit(solid: Solid, tally: Tally, gain: float, earlier: Sequence[Solid]) -> float:
-    """Where little can be seen, what was there before wins, and then the usual size."""
-    known = any(np.abs(solid.pose - hint.pose)[:4].max() < 0.005 for hint in earlier)
-    odd = min(abs(solid.width - USUAL_SIZE) / 0.002, 4)
-    return (gain - 2 * tally.against) * (1.1 if known else 1) + 10 * known - odd
+def _merit(solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid]) -> float:
+    """In a close race, prefer what was there before, then a familiar size at a likely height."""
+    if any(
+        hint.label == solid.label and np.abs(solid.pose - hint.pose)[:4].max() < _COARSE
+        for hint in earlier
+    ):
+        return 1.1 * fit + 10
+    sizes = np.array([USUAL_SIZE, *(other.width for other in others)])
+    familiar = np.abs(sizes - solid.width).min() < _FINE
+    storeys = (solid.bottom - np.array([0, BOWL_FLOOR])) / solid.width
+    stacked = np.abs(storeys - storeys.round()).min() * solid.width < _FINE
+    doubts = int(not familiar) + int(not stacked)
+    return fit * 0.8**doubts - 4 * doubts
+
+
+def _is_seen(solid: Solid, view: View) -> bool:
+    """Whether the image bears the solid out closely, and does not just pass near it."""
+    footprint = Footprint.draw(view.optics, solid)
+    if not footprint.compare(view).convincing:
+        return False
+    errors = np.abs(solid.distance(view.points(footprint.explained(view), smooth=True)))
+    return bool(np.median(errors[errors < 0.1]) < _MAX_ERROR)
 
 
 def _has_room(solid: Solid, cap: Floats, others: Sequence[Solid]) -> bool:
@@ -76,17 +95,29 @@ def _guesses(label: str, cap: Floats) -> Floats:
     middle = spots.mean()
     first = spots[np.abs(spots - middle).argmax()]
     second = spots[np.abs(spots - first).argmax()]
-    third = spots[np.minimum(np.abs(spots - first), np.abs(spots - second)).argmax()]
+    third = spots[np.abs(((spots - first) * np.conj(second - first)).imag).argmax()]
     anchors = np.array([first, second, third])[:, None, None]
+    # Depth is missing along outlines, so the cap ends a little short of them.
+    anchors = anchors + 0.002 * np.exp(1j * np.angle(anchors - middle))
     ladder = [s for s in (0.025, 0.032, USUAL_SIZE, 0.05, 0.062, 0.08) if s < top - 0.01]
     sizes = np.clip([*ladder, *([top, top - BOWL_FLOOR] if top < SIZES[1] else [0.1])], *SIZES)
-    headings = _HEADINGS if label == "cube" else _HEADINGS[1::2]
-    angles = np.angle(middle - anchors) + headings[:, None]
+    angles = np.angle(middle - anchors) + _HEADINGS[:, None]
     centres = anchors + sizes * np.exp(1j * angles) * (np.sqrt(0.5) if label == "cube" else 0.5)
     if label == "sphere":
         centres[2] = middle
     columns = centres.real, centres.imag, top - sizes / 2, sizes, angles - np.pi / 4
     return np.stack(np.broadcast_arrays(*columns), axis=-1).reshape(-1, 5).astype(np.float32)
+
+
+def _under(cap: Floats, others: Sequence[Solid]) -> Floats:
+    """Poses (h, 5) right under the solids that could be standing on the cap."""
+    above = [o for o in others if o.label in CONVEX and abs(o.bottom - cap[2].max()) < 0.015]
+    poses = [
+        (*o.centre[:2], o.bottom - o.width / 2, o.width, o.yaw + turn)
+        for o in above
+        for turn in _HEADINGS[_HEADINGS >= 0]
+    ]
+    return np.array(poses, np.float32).reshape(-1, 5)
 
 
 def _distinct(poses: Floats, scores: Floats, count: int) -> Floats:
@@ -96,4 +127,4 @@ def _distinct(poses: Floats, scores: Floats, count: int) -> Floats:
         chosen.append(poses[scores.argmax()])
         differs = np.abs(poses - chosen[-1])[:, :4].max(axis=1) > 0.004
         poses, scores = poses[differs], scores[differs]
-    return np.array(chosen)
+    return np.array(chosen, np.float32).reshape(-1, 5)

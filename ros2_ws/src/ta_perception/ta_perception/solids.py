@@ -5,7 +5,7 @@ Points and ray directions are stored by component, as (3, n).
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
@@ -106,6 +106,29 @@ def distance(label: str, points: Triple, half: Floats) -> Floats:
         return np.sqrt(x * x + y * y + z * z) - half
     across = np.sqrt(x * x + y * y) if label == "cylinder" else np.maximum(np.abs(x), np.abs(y))
     return np.maximum(across, np.abs(z)) - half
+
+
+def edge_distance(label: str, points: Triple, half: Floats) -> Floats:
+    """For points near a shape's surface, how far they are inside the edges of their face."""
+    x, y, z = (np.abs(component) for component in points)
+    if label == "sphere":
+        return np.broadcast_to(half, z.shape)
+    if label == "cylinder":
+        return half - np.minimum(np.hypot(x, y), z)
+    return half - np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z))
+
+
+def passing(label: str, origin: Triple, rays: Triple, half: Floats, end: Floats) -> Floats:
+    """The least signed distance to a shape at the origin along each ray, up to depth `end`."""
+    if label != "cube":
+        enter, leave = span(label, origin, rays, half)
+        return distance(label, along(origin, rays, np.minimum((enter + leave) / 2, end)), half)
+    # A ray meets a cube if it meets its outline along each axis, and gets past each near face.
+    bounds = [-np.sign(ray) * at for ray, at in zip(rays, along(origin, rays, end), strict=True)]
+    for i, j in ((0, 1), (0, 2), (1, 2)):
+        moment = np.abs(origin[i] * rays[j] - origin[j] * rays[i])
+        bounds.append(moment / (np.abs(rays[i]) + np.abs(rays[j]) + 1e-9))
+    return reduce(np.maximum, bounds) - half
 
 
 def span(label: str, origin: Triple, rays: Triple, half: Floats) -> tuple[Floats, Floats]:
