@@ -66,7 +66,7 @@ class CollisionModel:
                 spec.worldbody.add_geom(name=f"{role} {kind}", type=kind, size=[1, 1, 1])
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
-        self._links = np.flatnonzero(model.body_weldid[model.geom_bodyid])
+        self._links = np.flatnonzero(model.body_weldid[model.geom_bodyid]).tolist()
         self._tool = model.body(profile.arm.tool_frame).id
         self._arm = [model.joint(name).qposadr[0] for name in profile.arm.joints]
         self._fingers = [model.joint(name).qposadr[0] for name in profile.gripper.joints]
@@ -81,8 +81,8 @@ class CollisionModel:
         carried = np.full(len(path), REACH)
         if grip:
             (solid,), poses = _solids(grip.item), (tools @ grip.offset)[:, None]
-            geom = np.array([self._stand_in("carried", solid)])
-            carried = self._gaps(geom, poses[..., :3, 3], poses[..., :3, :3], solids)
+            geoms = [self._stand_in("carried", solid)]
+            carried = self._gaps(geoms, poses[..., :3, 3], poses[..., :3, :3], solids)
             carried = np.minimum(carried, poses[:, 0, 2, 3] - solid.half_size[2])
         return Sweep(arm, carried, tools[:, :3, 3])
 
@@ -99,7 +99,9 @@ class CollisionModel:
             tools[i, :3, 3] = data.xpos[self._tool]
         return centres, rotations.reshape(len(path), count, 3, 3), tools
 
-    def _gaps(self, geoms: Array, centres: Array, rotations: Array, solids: list[_Solid]) -> Array:
+    def _gaps(
+        self, geoms: list[int], centres: Array, rotations: Array, solids: list[_Solid]
+    ) -> Array:
         """`centres` (points, geoms, 3) and `rotations` (points, geoms, 3, 3) give (points,)."""
         model, data = self._model, self._data
         gaps = np.full(len(centres), REACH)

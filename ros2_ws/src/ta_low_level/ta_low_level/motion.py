@@ -60,7 +60,7 @@ class Motion:
 
     @property
     def times(self) -> Array:
-        return np.arange(len(self)) * TICK
+        return np.arange(len(self), dtype=float) * TICK
 
     @property
     def duration(self) -> float:

@@ -136,7 +136,7 @@ def _plan_stroke(
     rest, run_up = scene.without(item.id), np.append(along * _RUN_UP, 0)
     pushing = router.straight(approach.end, run_up + np.append(shift, 0), _SPEED, rest, 0.0)
     back_off = router.straight(pushing.end, -run_up, _SPEED, rest, 0.0)
-    pushed = item.placed(*(item.xy + shift), item.bottom, item.yaw)
+    pushed = item.placed(item.xy[0] + shift[0], item.xy[1] + shift[1], item.bottom, item.yaw)
     retreat = router.to_home(back_off.end, scene.with_objects(pushed), 0.0)
     return _Stroke(approach, pushing, back_off, retreat)
 

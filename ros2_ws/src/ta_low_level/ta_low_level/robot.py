@@ -36,8 +36,9 @@ _SETTLING = 0.3
 _PATIENCE = 1.0
 """Seconds to wait for the arm or the fingers, beyond the time that they should need."""
 _FINGER_TOLERANCE = 0.002
-_FINAL_DESCENT = 0.4
-"""The fingers must be open this many seconds before the hand arrives."""
+_FINGER_GRACE = 0.1
+_FINAL_DESCENT = 0.75
+"""The fingers are due this many seconds before the hand arrives: time to brake if they fail."""
 _VIEW_AGE, _VIEW_PATIENCE = 2.0, 5.0
 
 
@@ -128,12 +129,10 @@ class Robot:
     def grasp(self, grip: Grip) -> Action[None]:
         """Close the fingers, and judge the grasp by the width at which they stop."""
         self.phase = "grasp"
-        self._move_fingers(0.0)
-        self.grip, self._opening = grip, None
+        self.grip = grip
         start = min(self.feedback.state.opening, self.profile.hand.max_opening)
-        while not (self.feedback.is_still(self.now) and self._squeezed(start)):
-            yield
-            self.feedback.check(self.now)
+        yield from self._start_closing()
+        yield from self.steady()
         self._fingers_due = self.now
         if not self.holds(grip):
             found = self.feedback.state.opening
@@ -149,12 +148,7 @@ class Robot:
         self.phase = "release"
         self.set_fingers(opening)
         # They cover the rest while the arm's next command is on its way.
-        unfinished = LATENCY * self.profile.gripper.speed * len(self.profile.gripper.joints)
-        start = self.feedback.state.opening
-        free = max(
-            opening - unfinished, min(start + _FINGER_TOLERANCE, opening - _FINGER_TOLERANCE)
-        )
-        while self.feedback.state.opening < free:
+        while self.feedback.state.opening < opening - self.profile.hand.slack / 3:
             yield
             self._supervise()
 
@@ -162,10 +156,7 @@ class Robot:
         """An earlier run may have ended with something in the hand. Opening it would drop that."""
         start, widest = self.feedback.state.opening, self.profile.hand.max_opening
         if not self._hand_is_known and _FINGER_TOLERANCE < start < widest - _FINGER_TOLERANCE:
-            self._move_fingers(0.0)
-            while not self._squeezed(start):
-                yield
-                self.feedback.check(self.now)
+            yield from self._start_closing()
             if self.feedback.state.opening > start - _FINGER_TOLERANCE:
                 message = "The hand holds something that it did not pick up. Take it out."
                 raise TaskError(ErrorCode.IMPOSSIBLE, message)
@@ -176,7 +167,7 @@ class Robot:
         self._hand_is_known = True
 
     def holds(self, grip: Grip) -> bool:
-        tolerance = min(0.75 * self.profile.hand.slack / 2, grip.width / 3)
+        tolerance = min(self.profile.hand.slack * 3 / 8, grip.width / 3)
         return abs(self.feedback.state.opening - grip.width) < tolerance
 
     def brake(self) -> None:
@@ -206,10 +197,13 @@ class Robot:
         travel = abs(opening - state.opening) / len(gripper.joints) / gripper.speed
         self._fingers_due = self.now + LATENCY + travel
 
-    def _squeezed(self, start: float) -> bool:
-        """Fingers that stand still have met something, unless they have yet to set off."""
-        has_moved = self.feedback.state.opening < start - _FINGER_TOLERANCE
-        return has_moved or self.now > self._fingers_due
+    def _start_closing(self) -> Action[None]:
+        """Wait until the fingers have set off, or have had all the time to."""
+        moved = self.feedback.state.opening - _FINGER_TOLERANCE
+        self._move_fingers(0.0)
+        while self.feedback.state.opening > moved and self.now < self._fingers_due:
+            yield
+            self.feedback.check(self.now)
 
     def _supervise(self) -> None:
         self.feedback.check(self.now)
@@ -222,12 +216,8 @@ class Robot:
             raise _no_response(f"{joint} is {deviation.max():.2f} rad from its commanded position")
         if self.grip and not self.holds(self.grip):
             raise TaskError(ErrorCode.GRASP_FAILED, "The object slipped from the hand. Try again.")
-        late = state.stamp > self._fingers_due + _FINAL_DESCENT / 4
-        if (
-            late
-            and self._opening is not None
-            and abs(state.opening - self._opening) > _FINGER_TOLERANCE
-        ):
+        due = self._opening is not None and state.stamp > self._fingers_due + _FINGER_GRACE
+        if due and abs(state.opening - (self._opening or 0.0)) > _FINGER_TOLERANCE:
             raise _no_response(f"The fingers do not move to an opening of {self._opening:.3f} m")
 
     def _arrived(self, goal: Array) -> bool:

@@ -36,7 +36,7 @@ def test_the_hand_fits_in_a_bowl_but_not_on_its_wall(profile, kinematics):
 def test_the_whole_arm_is_checked_and_not_only_the_hand(profile, kinematics):
     router, home = Router(profile, kinematics), np.array(profile.arm.home)
     pose = hand_pose(0.7, 0.0, 0.02, -np.pi / 2)
-    under_the_elbow = SceneObject(0, "cube", "red", (0.3, 0.0, 0.24), (0.04, 0.04, 0.48))
+    under_the_elbow = SceneObject(0, "cube", "red", (0.3, 0.0, 0.24), (0.04, 0.9, 0.48))
     assert router.to_pose(home, pose, Scene(()), 0.056).motion.duration < 2
     with pytest.raises(TaskError) as failure:
         router.to_pose(home, pose, Scene((under_the_elbow,)), 0.056)

@@ -136,6 +136,14 @@ def test_a_controller_that_ignores_commands_is_noticed(rig, deaf):
     assert stands_still(rig) and rig.disturbance() < 0.001
 
 
+def test_fingers_that_stay_closed_are_not_driven_into_the_object(make_rig):
+    rig = make_rig([{"position": START}])
+    assert rig.move(0, (0.45, -0.2, 0.02), skill="push").success
+    rig.deliver = lambda command: "" if len(command.joints) == 2 else rig.sim.command(command)
+    assert rig.move(0, (0.5, 0.0, 0.02)).code == ErrorCode.NO_RESPONSE
+    assert rig.sim.data.body("panda_hand_tcp").xpos[2] > 0.06
+
+
 def test_a_reset_in_mid_motion_does_not_make_the_arm_lunge(rig):
     rig.run_until("carry", 0.5)
     rig.wait(0.02)
