@@ -30,8 +30,8 @@ class Spectator:
     def __init__(self, simulator: Simulator, width: int = 960, height: int = 540) -> None:
         self._simulator, self._size = simulator, (width, height)
         self._camera = mujoco.MjvCamera()
-        self._camera.lookat = (simulator.profile.workspace.centre[0] - 0.12, 0, 0.27)
-        self._camera.distance, self._camera.azimuth, self._camera.elevation = 1.7, 152, -24
+        self._camera.lookat = (simulator.profile.workspace.centre[0] - 0.12, 0, 0.31)
+        self._camera.distance, self._camera.azimuth, self._camera.elevation = 1.8, 152, -24
         self._stage()
 
     def render(self) -> NDArray[np.uint8]:

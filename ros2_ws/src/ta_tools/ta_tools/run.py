@@ -10,7 +10,7 @@ from typing import Any
 
 from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
-from ta_core.errors import ErrorCode
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import TaskResult
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
@@ -47,7 +47,7 @@ def main(args: argparse.Namespace) -> int:
                 if line.strip():
                     answer = run_line(profile, reader, line, number, args.seed)
                     print(json.dumps(answer), file=results, flush=True)
-    except (OSError, DocumentError, GraphicsError) as error:
+    except (OSError, DocumentError, GraphicsError, TaskError) as error:
         print(error, file=sys.stderr)
         return 2
     return 0

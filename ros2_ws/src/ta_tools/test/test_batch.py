@@ -60,6 +60,19 @@ def test_a_bad_line_is_answered_with_its_cause(text, case_id, cause):
     assert result["message"].startswith(f"line 3: {cause}")
 
 
+def test_standard_output_holds_one_result_for_each_case(tmp_path, capsys, monkeypatch):
+    def noisy_load(_):
+        print("loading")
+        return KnownGoal("on(pink cube, blue cube)")
+
+    monkeypatch.setattr("ta_language_planner.reader.Reader.load", noisy_load)
+    cases = tmp_path / "cases.jsonl"
+    cases.write_bytes(b"\r\n".join([line(id=0), b"{", b"", line(id="last")]))
+    assert main(["run", "--cases", str(cases)]) == 0
+    results = [json.loads(text) for text in capsys.readouterr().out.splitlines()]
+    assert [(r["id"], r["error_code"]) for r in results] == [(0, 3), (None, 1), ("last", 3)]
+
+
 def test_a_missing_file_is_one_line_on_standard_error(tmp_path, capsys):
     assert main(["run", "--cases", str(tmp_path / "absent.jsonl")]) == 2
     out, err = capsys.readouterr()
