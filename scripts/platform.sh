@@ -7,21 +7,19 @@ die() { say "$@"; exit 1; }
 check_system() {
   local system libc
   system=$(uname -sm)
-  [[ $system =~ ^Linux\ (x86_64|aarch64)$ ]] ||
-    die "$system is not supported: use Linux on x86_64 or aarch64, or Docker (docs/install.md)"
+  # The ROS 2 wheels exist for x86_64 alone.
+  [[ $system == "Linux x86_64" || ($system == "Linux aarch64" && -n ${ROS_DISTRO-}) ]] ||
+    die "$system is not supported: use Linux, on x86_64 or with ROS 2 sourced (docs/install.md)"
   libc=$(getconf GNU_LIBC_VERSION 2>/dev/null) || libc="another C library"
   [[ $libc =~ ^glibc\ 2\.([0-9]+) && ${BASH_REMATCH[1]} -ge 28 ]] ||
-    die "the wheels need glibc 2.28 or newer, and this machine has $libc: use Docker (docs/install.md)"
+    die "the wheels need glibc 2.28 or newer, and this machine has $libc (docs/install.md)"
+  setpriv --pdeathsig TERM env --block-signal=INT true 2>/dev/null ||
+    die "starting the nodes needs util-linux 2.33 and GNU coreutils 8.31, or newer (docs/install.md)"
 }
 
-# MuJoCo reads MUJOCO_GL once, on import, and has no fallback.
-choose_renderer() {
-  [[ -z ${MUJOCO_GL-} ]] || return 0
-  case $(PATH=$PATH:/usr/sbin:/sbin ldconfig -p) in
-    *libEGL.so.1*) export MUJOCO_GL=egl ;;
-    *libOSMesa.so*) export MUJOCO_GL=osmesa ;;
-    *) die "the camera needs an OpenGL library: sudo apt install libegl1 libgl1 libgl1-mesa-dri" ;;
-  esac
+check_opengl() {
+  [[ -n ${MUJOCO_GL-} || $(PATH=$PATH:/usr/sbin:/sbin ldconfig -p) =~ lib(EGL|OSMesa)\.so ]] ||
+    die "the simulated camera needs OpenGL: sudo apt install libegl1 libgl1 libgl1-mesa-dri"
 }
 
 # Prints the first Python that the wheels exist for and that can load a sourced ROS 2.
@@ -32,7 +30,7 @@ find_python() {
     "$python" -c "$probe; print(sys.executable)" 2>/dev/null && return
   done
   [[ -z ${ROS_DISTRO-} ]] ||
-    die "no Python 3.11 to 3.13 can load ROS 2 $ROS_DISTRO: source Jazzy or Kilted, or no ROS at all"
+    die "no Python 3.11 to 3.13 can load ROS $ROS_DISTRO: source Jazzy or Kilted, or no ROS at all"
   die "Python 3.11, 3.12 or 3.13 is needed, and none is on PATH"
 }
 
@@ -42,6 +40,8 @@ check_build_tools() {
     command -v "$tool" >/dev/null ||
       die "building the ROS messages needs $tool: sudo apt install build-essential"
   done
+  [[ -z ${ROS_DISTRO-} ]] || command -v cmake >/dev/null ||
+    die "building the ROS messages needs cmake: sudo apt install cmake"
   version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
   "$python" -c 'import ensurepip' 2>/dev/null ||
     die "Python's venv module is missing: sudo apt install python$version-venv"

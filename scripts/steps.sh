@@ -3,7 +3,12 @@
 # A finished step leaves a digest of its inputs, so a changed or interrupted one runs again.
 
 # One environment for each source of ROS 2, so that two terminals never undo each other's.
-venv=$root/.venv${ROS_DISTRO:+-$ROS_DISTRO}
+venv_link=$root/.venv${ROS_DISTRO:+-$ROS_DISTRO}
+venv=$venv_link
+# ROS's message generators cannot work below brackets, quotes or letters outside ASCII.
+if LC_ALL=C grep -q '[^[:alnum:] /._-]' <<<"$root"; then
+  venv=${XDG_CACHE_HOME:-$HOME/.cache}/ta/$(sha256sum <<<"$venv_link" | cut -c1-12)
+fi
 stamps=$venv/stamps
 workspace=$venv/colcon
 sources=$root/ros2_ws/src
@@ -18,7 +23,7 @@ set_up() {
   for step; do
     if ! is_done "$step"; then
       # Standard output belongs to the command, and so does standard input.
-      run_steps "$@" >&2 </dev/null 9>"$venv.lock"
+      run_steps "$@" >&2 </dev/null 9>"$venv_link.lock"
       return
     fi
   done
@@ -48,9 +53,11 @@ enter_venv() {
 
 enter_workspace() {
   enter_venv
-  set +u  # colcon's scripts read unset variables
+  # colcon's script reads unset variables, and fails on a Python whose path has spaces.
+  set +u
   # shellcheck disable=SC1091
-  source "$workspace/install/local_setup.bash" >&2
+  COLCON_PYTHON_EXECUTABLE=$(readlink -f "$venv/bin/python") \
+    source "$workspace/install/local_setup.bash" >&2
   set -u
 }
 
@@ -68,8 +75,11 @@ venv_run() {
   local python
   python=$(find_python)
   check_build_tools "$python"
-  say "creating ${venv##*/} with $python${ROS_DISTRO:+, for ROS 2 $ROS_DISTRO}"
+  check_opengl
+  say "creating $venv with $python${ROS_DISTRO:+, for ROS 2 $ROS_DISTRO}"
+  [[ ! -L $venv_link ]] || rm "$venv_link"
   "$python" -m venv --clear ${ROS_DISTRO:+--system-site-packages} "$venv"
+  [[ $venv == "$venv_link" ]] || { rm -rf "$venv_link"; ln -s "$venv" "$venv_link"; }
 }
 
 torch_inputs() { cat "$requirements/torch.txt"; }
@@ -131,5 +141,5 @@ workspace_run() (
   python -m colcon --log-level error --log-base "$workspace/log" build --symlink-install \
     --base-paths "$sources" --build-base "$workspace/build" --install-base "$workspace/install" \
     --cmake-args -DBUILD_TESTING=OFF ||
-    die "the build failed; its logs are in ${workspace#"$root/"}/log"
+    die "the build failed; its logs are in $workspace/log"
 )

@@ -10,6 +10,7 @@
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
+  <!-- From PyPI, pinned in requirements/: mink, mujoco -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -7,7 +7,8 @@
   <license>Apache-2.0</license>
 
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>rclpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_ros</exec_depend>

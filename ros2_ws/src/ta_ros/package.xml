@@ -7,14 +7,17 @@
   <license>Apache-2.0</license>
 
   <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
+  <!-- From PyPI, pinned in requirements/: rosbags, rosbags-image -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -6,11 +6,18 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>rclpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_ros</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
+  <!-- From PyPI, pinned in requirements/: imageio-ffmpeg, mujoco -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -6,7 +6,11 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>ta_bringup</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
@@ -16,6 +20,8 @@
   <exec_depend>ta_perception</exec_depend>
   <exec_depend>ta_ros</exec_depend>
   <exec_depend>ta_sim</exec_depend>
+  <exec_depend>ta_viz</exec_depend>
+  <!-- From PyPI, pinned in requirements/: mujoco, peft, torch, transformers -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -6,7 +6,9 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>rclpy</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>rviz_default_plugins</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_ros</exec_depend>
