@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import snapshot_download
 
 # Model repositories also hold ONNX copies and training logs, several times the size.
-NEEDED = ["*config.json", "tokenizer.json", "special_tokens_map.json", "model*.safetensors"]
+NEEDED = ["*.json", "merges.txt", "model*.safetensors"]
 
 
 def main(config: Path) -> None:
