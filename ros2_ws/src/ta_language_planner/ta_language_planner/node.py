@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rclpy.action import ActionClient
-from ta_core.errors import ErrorCode
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction, Outcome, Progress
 from ta_core.scene import Scene
 from ta_interfaces import msg
@@ -33,7 +33,7 @@ class PlannerNode(StackNode):
         weights = self.parameter("weights", "", "A folder of weights; empty is the shipped ones.")
         # In another thread, so that the node answers Ctrl-C and reports while the model loads.
         self._reader = ThreadPoolExecutor().submit(_load_reader, weights)
-        self._low_level = ActionClient(self, FollowInstruction, "follow_instruction")
+        self._low_level: ActionClient = ActionClient(self, FollowInstruction, "follow_instruction")
         self._scene: Scene | None = None
         self._tasks: _Tasks | None = None
         self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
@@ -150,7 +150,7 @@ def _load_reader(weights: str) -> GoalReader:
 
     try:
         return Reader.load(Path(weights) if weights else None)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TaskError) as error:
         raise SetupError(f"weights: {' '.join(str(error).split())}") from None
 
 

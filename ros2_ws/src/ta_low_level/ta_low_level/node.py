@@ -46,7 +46,7 @@ class LowLevelNode(StackNode):
         self._server = SingleGoalServer(
             self, FollowInstruction, "follow_instruction", self._start, self._cancel
         )
-        self._timer = self.create_timer(Controller.PERIOD, self._step)
+        self.create_timer(Controller.PERIOD, self._step)
 
     def problem(self) -> str:
         if self._stopped:
@@ -56,7 +56,6 @@ class LowLevelNode(StackNode):
         return ""
 
     def close(self) -> None:
-        self.destroy_timer(self._timer)
         if self._joints is not None:
             self._send(self._controller.hold(self.now(), self._joints))
         self._server.close(Outcome(ErrorCode.STOPPED, "The low level was shut down."))

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from rclpy.action import ActionClient
 from rclpy.action.client import ClientGoalHandle
@@ -59,7 +59,7 @@ class SentGoal:
         self.feedback, self._heard = message.feedback, time.monotonic()
 
     def _on_response(self, future: Future) -> None:
-        handle = future.result()
+        handle = cast(ClientGoalHandle, future.result())
         if not handle.accepted:
             self._end("is busy with another goal. Wait for that one, or cancel it.")
             return
@@ -71,7 +71,7 @@ class SentGoal:
     def _on_result(self, future: Future) -> None:
         if self._outcome is not None:
             return
-        result = future.result().result
+        result = cast(Any, future.result()).result
         # A server that has lost the goal answers with an empty result, whose code reads as NONE.
         if result.error_code in _CODES and result.success == (result.error_code == ErrorCode.NONE):
             self.result, self._outcome = result, Outcome(_CODES[result.error_code], result.message)

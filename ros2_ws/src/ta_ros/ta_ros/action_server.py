@@ -26,7 +26,7 @@ class SingleGoalServer:
     ) -> None:
         self._node, self._action, self._start, self._cancel = node, action, start, cancel
         self._goal: ServerGoalHandle | None = None
-        self._result = Future()
+        self._result: Future = Future()
         self._closed = False
         ActionServer(
             node,

@@ -37,12 +37,23 @@ def run(make_node: Callable[[], StackNode]) -> NoReturn:
         print(f"error: {error}", file=sys.stderr)
         status = 1
     finally:
-        node.close()
-        end = time.monotonic() + _FAREWELL
-        while (left := end - time.monotonic()) > 0:
-            executor.spin_once(left)
-        node.destroy_node()
+        _shut_down(node, executor)
         rclpy.shutdown()
     sys.stdout.flush()
     # Python's own exit would wait for a model that is still loading in another thread.
     os._exit(status)
+
+
+def _shut_down(node: StackNode, executor: SingleThreadedExecutor) -> None:
+    """Only actions and services are served after `close`, so nothing undoes its last command."""
+    for timer in list(node.timers):
+        node.destroy_timer(timer)
+    for subscription in list(node.subscriptions):
+        node.destroy_subscription(subscription)
+    for guard in list(node.guards):
+        node.destroy_guard_condition(guard)
+    node.close()
+    end = time.monotonic() + _FAREWELL
+    while (left := end - time.monotonic()) > 0:
+        executor.spin_once(left)
+    node.destroy_node()

@@ -1,9 +1,12 @@
 """Quality of service: the profiles in use, and subscribing at whichever a driver offers."""
 
+import os
 from collections.abc import Callable
+from importlib import resources
 from typing import Any
 
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
@@ -15,6 +18,14 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=10)
 
 _MATCH_PERIOD = 0.5
+
+
+def make_room_for_images() -> None:
+    """For a process that publishes images, before `rclpy.init`. A user's own DDS profile wins."""
+    # Kilted renamed the variable, and warns about the old name.
+    prefix = "FASTRTPS" if os.environ.get("ROS_DISTRO") == "jazzy" else "FASTDDS"
+    profile = resources.files("ta_ros") / "large_images.xml"
+    os.environ.setdefault(f"{prefix}_DEFAULT_PROFILES_FILE", str(profile))
 
 
 class MatchedSubscription:
@@ -38,7 +49,11 @@ class MatchedSubscription:
 
     def _subscribe(self, reliability: ReliabilityPolicy) -> Subscription:
         qos = QoSProfile(depth=self._depth, reliability=reliability)
-        return self._node.create_subscription(self._kind, self._topic, self._callback, qos)
+        # rclpy would warn of a mismatch that `_match` is about to mend.
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self._node.create_subscription(
+            self._kind, self._topic, self._callback, qos, event_callbacks=quiet
+        )
 
     def _match(self) -> None:
         publishers = self._node.get_publishers_info_by_topic(self._topic)

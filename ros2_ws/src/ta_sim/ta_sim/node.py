@@ -15,7 +15,7 @@ from ta_interfaces.msg import Scene
 from ta_interfaces.srv import DisturbSim, ResetSim
 from ta_ros import conversions, process
 from ta_ros.images import frame_to_msgs
-from ta_ros.qos import NEWEST, QUEUED
+from ta_ros.qos import NEWEST, QUEUED, make_room_for_images
 from ta_ros.stack_node import SetupError, StackNode
 from trajectory_msgs.msg import JointTrajectory
 
@@ -71,12 +71,10 @@ class SimNode(StackNode):
         self._period, self._ticks = 1 / arm.joint_state_rate, 0
         self._commanded = -math.inf
         self._pacer = Pacer(self._period, real_time)
-        self._closed = False
         self._again = self.create_guard_condition(self._keep_pace)
         self.every(self._period, self._keep_pace)
 
     def close(self) -> None:
-        self._closed = True
         if self._video:
             self._video.close()
         self._sim.close()
@@ -95,7 +93,7 @@ class SimNode(StackNode):
                 self._again.trigger()
 
     def _may_tick(self) -> bool:
-        return not self._closed and self._pacer.may_step(time.monotonic(), self._sim.time)
+        return self._pacer.may_step(time.monotonic(), self._sim.time)
 
     def _on_heartbeat(self, stamp: Time) -> None:
         self._wait_for("low level", conversions.to_seconds(stamp) + _CONTROL_LEAD)
@@ -159,6 +157,7 @@ class SimNode(StackNode):
 
 
 def main() -> None:
+    make_room_for_images()
     process.run(SimNode)
 
 

@@ -41,7 +41,7 @@ class Client:
         )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._tasks = ActionClient(self.node, ExecuteTask, "execute_task")
+        self._tasks: ActionClient = ActionClient(self.node, ExecuteTask, "execute_task")
 
     def __enter__(self) -> Self:
         return self

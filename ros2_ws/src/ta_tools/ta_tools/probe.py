@@ -39,8 +39,8 @@ class Probe:
         end = self.time + seconds
         self.wait_for(lambda: self.truth.stamp >= end, "the simulator's clock")
 
-    def call(self, kind: Any, name: str, **fields: Any) -> Any:
-        service = self._client.node.create_client(kind, name)
+    def call(self, kind: Any, name: str, /, **fields: Any) -> Any:
+        service: Any = self._client.node.create_client(kind, name)
         self.wait_for(service.service_is_ready, name)
         response = service.call_async(kind.Request(**fields))
         self.wait_for(response.done, name)

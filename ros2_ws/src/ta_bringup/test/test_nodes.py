@@ -1,0 +1,49 @@
+import pytest
+from ta_bringup.data import scene_path
+from ta_bringup.nodes import simulated_stack
+
+
+@pytest.mark.parametrize(
+    ("given", "scene", "seed"),
+    [
+        ({}, "default", 0),
+        ({"seed": "0"}, None, 0),
+        ({"seed": "7"}, None, 7),
+        ({"seed": "7", "scene": "bowls"}, "bowls", 7),
+    ],
+)
+def test_a_seed_draws_the_scene_unless_one_is_named(given, scene, seed):
+    sim = simulated_stack(given).nodes["ta_sim"]
+    assert (sim["scene"], sim["seed"]) == (str(scene_path(scene)) if scene else "", seed)
+
+
+def test_only_the_simulator_is_told_the_scene_and_all_are_told_the_viewpoint():
+    nodes = simulated_stack({"viewpoint": "robot"}).nodes
+    assert [package for package, parameters in nodes.items() if "scene" in parameters] == ["ta_sim"]
+    assert {parameters["viewpoint"] for parameters in nodes.values()} == {"robot"}
+
+
+def test_only_the_argument_opens_dds_to_the_network(monkeypatch):
+    variable = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+    monkeypatch.setenv(variable, "SUBNET")
+    assert simulated_stack({}).environment[variable] == "LOCALHOST"
+    assert simulated_stack({"discovery": "subnet"}).environment[variable] == "SUBNET"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "complaint"),
+    [
+        ("planner", "magic", "planner: 'magic' is not one of search"),
+        ("policy", "magic", "is not one of geometric"),
+        ("preset", "magic", "is not one of default"),
+        ("seed", "-1", "seed: '-1' is not a whole number"),
+        ("seed", str(2**32), "is not a whole number from 0"),
+        ("robot", "r2d2", "one of panda"),
+        ("scene", "nowhere", "no scene 'nowhere'"),
+        ("namespace", "left/2nd", "namespace: "),
+        ("planner_weights", "nowhere", "planner_weights: there is no folder"),
+    ],
+)
+def test_a_bad_argument_is_named(name, value, complaint):
+    with pytest.raises((ValueError, OSError), match=complaint):
+        simulated_stack({name: value})

@@ -1,0 +1,224 @@
+"""The five nodes, as separate processes, over DDS, with the shipped language model."""
+
+import math
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from std_srvs.srv import Trigger
+from ta_bringup.data import scene_path
+from ta_bringup.nodes import simulated_stack
+from ta_core.errors import ErrorCode
+from ta_interfaces import msg
+from ta_interfaces.srv import DisturbSim, ResetSim
+from ta_language_planner.reader import Reader
+from ta_sim.scenes import random_scene
+from ta_tools.batch import run_task
+from ta_tools.client import Client
+from ta_tools.probe import PATIENCE, Probe
+from ta_tools.processes import Processes
+from ta_tools.session import private_session
+from trajectory_msgs.msg import JointTrajectory
+from visualization_msgs.msg import MarkerArray
+
+STACK = simulated_stack({"namespace": "left/arm", "real_time": "false"})
+TASK = "stack the red cube on the blue cube"
+RED, BLUE = 0, 1
+
+
+@dataclass
+class System:
+    processes: Processes
+    client: Client
+    probe: Probe
+
+    def finish(self, goal):
+        self.probe.wait_for(goal.poll, "a result")
+        return goal.result or goal.poll()
+
+    def do(self, task, dry_run=False):
+        return self.finish(self.client.send(task, dry_run))
+
+    def set_moving(self):
+        rest, goal = self.probe.joints, self.client.send(TASK)
+        self.probe.wait_for(lambda: self.probe.distance_from(rest) > 0.1, "motion")
+        return goal
+
+    def holds_still(self):
+        self.probe.let_pass(0.5)
+        joints = self.probe.joints
+        self.probe.let_pass(1.0)
+        return self.probe.distance_from(joints) < 1e-3
+
+    def red_is_on_blue(self):
+        self.probe.let_pass(0.5)
+        red, blue = self.probe.truth[RED], self.probe.truth[BLUE]
+        return red.gap(blue) < 0.005 and abs(red.bottom - blue.top) < 0.002
+
+    @contextmanager
+    def listening(self, kind, topic):
+        heard, node = [], self.client.node
+        subscription = node.create_subscription(kind, topic, heard.append, 100)
+        self.probe.wait_for(subscription.get_publisher_count, topic)
+        yield heard
+        node.destroy_subscription(subscription)
+
+    def command(self, *words):
+        domain = self.client.node.context.get_domain_id()
+        command = ["env", f"ROS_DOMAIN_ID={domain}", sys.executable, "-m", "ta_tools.cli", "do"]
+        command += ["--namespace", STACK.namespace, *words]
+        return subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+
+
+@pytest.fixture(scope="module")
+def running():
+    with private_session(STACK) as (processes, client):
+        probe = Probe(client, STACK.profile)
+        probe.wait_for(client.ready, "the nodes")
+        yield System(processes, client, probe)
+
+
+@pytest.fixture
+def system(running):
+    running.probe.reset(scene_path("default"))
+    return running
+
+
+def test_a_task_is_done_shown_and_true(system):
+    before = system.probe.truth
+    with (
+        system.listening(msg.Instruction, "instruction") as instructions,
+        system.listening(MarkerArray, "markers") as arrays,
+    ):
+        goal = system.set_moving()
+        assert goal.feedback.goal.startswith("on(red")
+        result = system.finish(goal)
+    assert (result.success, result.error_code) == (True, 0)
+    assert (
+        result.subgoals == [i.text for i in instructions] == ["put the red cube on the blue cube"]
+    )
+    assert "language model" in result.decided_by
+    assert system.red_is_on_blue()
+    after = system.probe.truth
+    assert all(math.dist(o.position, after[o.id].position) < 0.002 for o in before.without(RED))
+    ghost = next(m.pose.position for array in arrays for m in array.markers if m.ns == "ghost")
+    assert math.dist((ghost.x, ghost.y, ghost.z), after[RED].position) < 0.005
+
+
+def test_a_batch_run_of_the_same_seed_takes_the_same_subgoals(system):
+    seed = 5
+    spec = random_scene(np.random.default_rng(seed), STACK.profile.workspace)
+    a, b, c = (f"the {o.color} cube" for o in spec.objects[:3])
+    task = f"put {a} on {b} and {b} on {c}"
+    system.probe.reset(seed=seed)
+    result = system.do(task)
+    episode = run_task(STACK.profile, Reader.load(), task, spec, seed)
+    assert result.success and episode.result.success
+    assert (
+        result.subgoals == list(episode.result.subgoals) == [f"put {b} on {c}", f"put {a} on {b}"]
+    )
+    system.probe.let_pass(0.5)
+    truth = system.probe.truth
+    assert all(math.dist(o.position, truth[o.id].position) < 0.005 for o in episode.final)
+
+
+def test_refusals_and_a_dry_run_move_nothing(system):
+    refusals = {
+        "": ErrorCode.BAD_INPUT,
+        "x" * 1001: ErrorCode.BAD_INPUT,
+        "tell me a joke": ErrorCode.NOT_UNDERSTOOD,
+        "put the purple cube on the blue cube": ErrorCode.NO_SUCH_OBJECT,
+        "put the green cube on the blue cube": ErrorCode.AMBIGUOUS,
+        "put the red cube on the blue cube and the blue cube on the red cube": ErrorCode.IMPOSSIBLE,
+    }
+    rest = system.probe.joints
+    with system.listening(JointTrajectory, STACK.profile.arm.command_topic) as commands:
+        results = {task: system.do(task) for task in refusals}
+        plan = system.do(TASK, dry_run=True)
+        system.probe.let_pass(1.0)
+    assert {task: result.error_code for task, result in results.items()} == refusals
+    assert all(result.message and not result.success for result in results.values())
+    assert plan.success and plan.subgoals == ["put the red cube on the blue cube"]
+    assert not commands and system.probe.distance_from(rest) < 1e-3
+
+
+def test_a_second_goal_is_rejected_and_the_first_survives_a_shove(system):
+    first = system.set_moving()
+    second = system.client.send("put the blue cube on the red cube")
+    assert system.probe.call(DisturbSim, "sim/disturb", name="blue", offset=[0.0, 0.06]).success
+    assert "busy" in system.finish(second).message and not second.accepted
+    assert system.finish(first).success and system.red_is_on_blue()
+    assert system.probe.truth[BLUE].position[1] > 0.09
+
+
+def test_cancel_holds_the_arm_and_the_next_task_works(system):
+    home, goal = system.probe.joints, system.set_moving()
+    goal.cancel()
+    assert system.finish(goal).error_code == ErrorCode.CANCELLED
+    assert system.holds_still() and system.probe.distance_from(home) > 0.1
+    assert not system.red_is_on_blue()
+    assert system.do(TASK).success and system.red_is_on_blue()
+
+
+def test_stop_latches_until_resume(system):
+    goal = system.set_moving()
+    assert system.probe.call(Trigger, "stop").success
+    assert system.finish(goal).error_code == ErrorCode.STOPPED
+    assert system.do(TASK).error_code == ErrorCode.STOPPED and system.holds_still()
+    assert system.probe.call(Trigger, "resume").success
+    assert system.do(TASK).success
+
+
+def test_a_frozen_low_level_does_not_hang_the_goal(system):
+    goal, low_level = system.set_moving(), system.processes.by_package["ta_low_level"]
+    low_level.send_signal(signal.SIGSTOP)
+    try:
+        assert system.finish(goal).error_code == ErrorCode.NO_RESPONSE
+        assert system.holds_still()
+    finally:
+        low_level.send_signal(signal.SIGCONT)
+    system.probe.let_pass(2.0)
+
+
+def test_the_simulator_refuses_bad_requests_and_runs_on(system, tmp_path):
+    broken = tmp_path / "broken.yaml"
+    broken.write_text("objects: [{name: a, shape: cone, color: red, position: [0.5, 0, 0.02]}]")
+    reset = system.probe.call(ResetSim, "sim/reset", scene=str(broken))
+    assert not reset.success and "objects[0].shape" in reset.message
+    shove = system.probe.call(DisturbSim, "sim/disturb", name="teapot")
+    assert not shove.success and "choose one of red, blue" in shove.message
+    assert system.holds_still() and len(system.probe.truth.objects) == 6
+
+
+def test_every_node_reports_its_health(system):
+    names = ("sim", "perception", "low_level", "language_planner", "viz")
+    with system.listening(DiagnosticArray, "/diagnostics") as arrays:
+        system.probe.wait_for(
+            lambda: (
+                {s.name for a in arrays for s in a.status if s.level == DiagnosticStatus.OK}
+                == {f"/left/arm/{name}" for name in names}
+            ),
+            "five healthy nodes",
+        )
+
+
+def test_do_tells_the_outcome_by_its_status_and_cancels_on_ctrl_c(system):
+    with system.command("--dry-run", TASK) as dry:
+        assert "1. put the red cube on the blue cube" in dry.communicate(timeout=PATIENCE)[0]
+    with system.command("put the purple cube on the blue cube") as refused:
+        assert "NO_SUCH_OBJECT" in refused.communicate(timeout=PATIENCE)[0]
+    home = system.probe.joints
+    with system.command(TASK) as interrupted:
+        system.probe.wait_for(lambda: system.probe.distance_from(home) > 0.1, "motion")
+        interrupted.send_signal(signal.SIGINT)
+        output = interrupted.communicate(timeout=PATIENCE)[0]
+    assert "CANCELLED" in output and "Traceback" not in output
+    assert (dry.returncode, refused.returncode, interrupted.returncode) == (0, 3, 130)
+    assert system.holds_still() and not system.red_is_on_blue()

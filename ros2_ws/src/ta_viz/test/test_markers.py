@@ -1,0 +1,73 @@
+from importlib import resources
+
+import pytest
+import yaml
+from ta_bringup.data import robot_path
+from ta_core.instruction import Instruction, Progress, Subgoal, SubgoalState, Target
+from ta_core.profile import load_profile
+from ta_core.scene import COLORS, Scene, SceneObject
+from ta_viz.markers import draw
+from visualization_msgs.msg import Marker
+
+PROFILE = load_profile(robot_path("panda"))
+SCENE = Scene(
+    (
+        SceneObject(4, "cube", "red", (0.4, -0.1, 0.02)),
+        SceneObject(9, "sphere", "teal", (0.6, 0.1, 0.02), visible=False),
+    )
+)
+MOVE = Instruction("put the red cube there", "at(#4, middle)", Target((0.5, 0.0, 0.02)))
+
+
+def drawn(*states, task="tidy up", scene=SCENE):
+    progress = Progress(task, "", tuple(Subgoal(MOVE, 4, state) for state in states))
+    return draw(scene, progress, PROFILE.workspace, "base").markers
+
+
+def within(markers, namespace):
+    return [marker for marker in markers if marker.ns == namespace]
+
+
+def test_objects_and_the_ghost_of_the_current_subgoal():
+    markers = drawn(SubgoalState.ACTIVE)
+    cube, hidden = within(markers, "objects")
+    assert (cube.type, cube.pose.position.y, cube.scale.x, cube.color.a) == (1, -0.1, 0.04, 1)
+    assert hidden.type == Marker.SPHERE and hidden.color.a < 1
+    (ghost,) = within(markers, "ghost")
+    assert (ghost.pose.position.x, ghost.pose.position.y) == (0.5, 0)
+    assert ghost.color.r == pytest.approx(COLORS["red"][0]) and ghost.color.a < 0.5
+
+
+def test_no_ghost_without_a_current_subgoal_or_its_object():
+    assert not within(drawn(SubgoalState.DONE, SubgoalState.PENDING), "ghost")
+    assert not within(drawn(SubgoalState.ACTIVE, scene=SCENE.without(4)), "ghost")
+
+
+def test_a_long_list_keeps_the_current_subgoal_in_view():
+    states = [SubgoalState.DONE] * 19 + [SubgoalState.FAILED, SubgoalState.ACTIVE]
+    lines = [m.text for m in within(drawn(*states, *[SubgoalState.PENDING] * 20), "subgoals")]
+    assert len(lines) == 11 and lines[0] == "tidy up"
+    assert lines[5:8] == [
+        "20. put the red cube there [failed]",
+        "21. put the red cube there [now]",
+        "22. put the red cube there [next]",
+    ]
+
+
+@pytest.mark.parametrize("task", ["", "  ", "café\n빨간 " * 300])
+def test_rviz_accepts_every_marker(task):
+    clear, *rest = markers = drawn(SubgoalState.ACTIVE, task=task)
+    assert (clear.action, clear.ns) == (Marker.DELETEALL, "")
+    assert len({(m.ns, m.id) for m in markers}) == len(markers)
+    assert all(m.header.frame_id == "base" and m.color.a > 0 and m.scale.x > 0 for m in rest)
+    assert all(m.text.strip() and m.text.isascii() for m in within(rest, "subgoals"))
+
+
+def test_config_shows_robot_markers_and_camera_from_across_the_table():
+    config = yaml.safe_load((resources.files("ta_viz") / "stack.rviz").read_text())
+    manager = config["Visualization Manager"]
+    robot, markers, camera = manager["Displays"]
+    assert robot["Description Topic"]["Durability Policy"] == "Transient Local"
+    assert markers["Topic"]["Value"] == "markers"
+    assert camera["Topic"]["Value"] == PROFILE.camera.color_topic
+    assert manager["Views"]["Current"]["Yaw"] == 0
