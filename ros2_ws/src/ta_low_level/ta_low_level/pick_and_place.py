@@ -18,6 +18,7 @@ from ta_low_level.watch import Watch
 
 _DROP = 0.0005
 """Objects are let go this far above the surface, rather than pressed into it."""
+_MAX_EARLY = 0.08
 _TURN_COST = 0.002
 """The room, in metres, that is worth turning the wrist by one radian."""
 _FREE_SPOT_ROOM, _FREE_SPOT_SPACING = 0.03, 0.02
@@ -36,7 +37,9 @@ def pick_and_place(robot: Robot, scene: Scene, placed: SceneObject) -> Action[No
     watch = Watch(robot.router, scene, item, *_beneath(placed, scene))
     yield from robot.planned()
     robot.set_fingers(approach.opening)
-    yield from robot.follow("approach", approach, watch)
+    # The fingers cross the first half of their slack during the last millimetres of the descent.
+    crossing = (approach.opening - grip.width) / 2 / robot.profile.gripper.speed
+    yield from robot.follow("approach", approach, watch, early=min(crossing / 2, _MAX_EARLY))
     yield from robot.grasp(grip)
     watch.hand_over(item)
     yield from _place(robot, placing, watch)

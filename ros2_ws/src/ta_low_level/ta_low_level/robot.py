@@ -107,15 +107,18 @@ class Robot:
         """Catch up with the clock after planning. Commands are stamped, and must not be late."""
         yield
 
-    def follow(self, phase: str, route: Route, watch: Watch) -> Action[None]:
-        """Follow a route to its end, unless `watch` finds that the table has changed under it."""
+    def follow(self, phase: str, route: Route, watch: Watch, early: float = 0.0) -> Action[None]:
+        """Follow a route, unless `watch` finds that the table has changed under it.
+
+        It returns once the arm has arrived, or else `early` seconds before it is due to.
+        """
         self.phase = phase
         watch.check(route, self.view)
         while self.now + route.motion.duration - _FINAL_DESCENT < self._fingers_due:
             yield
         self.feedback.check(self.now)
         self._stream.play(self.now, route.motion)
-        while not self._arrived(route.end):
+        while not (self._stream.finished(self.now + early) and (early or self._arrived(route.end))):
             yield
             self._supervise()
             watch.check(route, self.view)
@@ -221,8 +224,6 @@ class Robot:
             raise _no_response(f"The fingers do not move to an opening of {self._opening:.3f} m")
 
     def _arrived(self, goal: Array) -> bool:
-        if not self._stream.finished(self.now):
-            return False
         poses = self.kinematics.forward(self.feedback.state.arm), self.kinematics.forward(goal)
         error = np.linalg.norm((poses[0] - poses[1])[:3, 3])
         waited = self.now - self._stream.end_time
