@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Boxes, Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import Array, JointState
+
 from ta_perception.solids import Floats, Solid, slab_span
 from ta_perception.view import Optics
 

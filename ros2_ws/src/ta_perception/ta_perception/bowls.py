@@ -1,8 +1,8 @@
 """Finding bowls by their walls, which stay partly in view whatever lies in them."""
 
 import numpy as np
-
 from ta_core.scene import BOWL_WALL
+
 from ta_perception.footprint import BOWL_THICKNESS, Footprint
 from ta_perception.solids import Floats, Solid, round_span
 from ta_perception.view import Mask, Pixels, View, grow
@@ -11,6 +11,7 @@ _RADII = (0.035, 0.16)
 _USUAL_HEIGHT = 0.04
 _FEWEST_POINTS = 150
 _TRIALS = 400
+_FINALISTS = 5
 _SECTORS = 24
 
 
@@ -22,7 +23,7 @@ def find_bowl(view: View, candidates: Mask, color: int) -> Solid | None:
     points = view.points(pixels, smooth=True).astype(float)
     for circle in _circles(points):
         height = _USUAL_HEIGHT
-        for _ in range(2):
+        for _ in range(3):
             circle, inner = _fit_wall(view, pixels, points, circle, height)
             # Only a hollow thing shows the inside of its far wall.
             if len(inner) < _FEWEST_POINTS / 2 or not _RADII[0] < circle[2] < _RADII[1]:
@@ -58,7 +59,7 @@ def _circles(points: Floats) -> list[Floats]:
     centres, radii = centres[likely], radii[likely]
     votes = (np.abs(np.abs(spots - centres[:, None]) - radii[:, None]) < 0.004).sum(axis=1)
     circles = []
-    for _ in range(3):
+    for _ in range(_FINALISTS):
         if votes.max(initial=0) * points.shape[1] / len(spots) < _FEWEST_POINTS:
             break
         best = votes.argmax()

@@ -5,7 +5,6 @@ from functools import cache
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-
 from ta_core.scene import COLORS
 
 NAMES = ("grey", *COLORS)

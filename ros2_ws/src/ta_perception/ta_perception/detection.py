@@ -8,20 +8,17 @@ import numpy as np
 from ta_perception.bowls import find_bowl
 from ta_perception.colors import GREY, NAMES
 from ta_perception.fitting import SIZES, gather, refine
-from ta_perception.footprint import Footprint
+from ta_perception.footprint import Footprint, Found
+from ta_perception.obstacles import with_obstacles
+from ta_perception.patches import FEWEST_PIXELS, crop, find_patches
 from ta_perception.proposals import propose
 from ta_perception.solids import CONVEX, OBSTACLE, Floats, Solid
 from ta_perception.view import Mask, Pixels, View, Window, grow
 
-Found = dict[Solid, Footprint]
-
-_FEWEST_PIXELS = 14
-"""Smaller patches, not counting their edges, are noise."""
 _BOWL_PIXELS = 500
 _CAP = 0.005
 """The thickness of the slice that counts as an object's top."""
 _MAX_ATTEMPTS = 40
-_SQUARE = np.ones((3, 3), np.uint8)
 
 
 def detect(view: View, known: Found, hints: Sequence[Solid], wanted: Mask) -> Found:
@@ -32,7 +29,7 @@ def detect(view: View, known: Found, hints: Sequence[Solid], wanted: Mask) -> Fo
     pending = wanted & view.foreground
     for footprint in known.values():
         pending.put(footprint.explained(view), False)
-    if not _patches(view, pending):
+    if not find_patches(view, pending):
         return {}
     found: Found = {}
     search = _Search(view, pending.copy(), [s for s in known if s.label != OBSTACLE])
@@ -41,9 +38,7 @@ def detect(view: View, known: Found, hints: Sequence[Solid], wanted: Mask) -> Fo
     for solid in _polish(view, search.found, search.known):
         found[solid] = Footprint.draw(view.optics, solid)
         pending.put(found[solid].explained(view), False)
-    for pixels in _patches(view, pending):
-        found.update(_obstacle(view, pixels, pending))
-    return found
+    return with_obstacles(view, found, pending, hints)
 
 
 class _Search:
@@ -68,7 +63,7 @@ class _Search:
         view, optics = self._view, self._view.optics
         tried = np.zeros(optics.shape, bool)
         for _ in range(_MAX_ATTEMPTS):
-            patches = _patches(view, self._pending & ~tried)
+            patches = find_patches(view, self._pending & ~tried)
             if not patches:
                 return
             patch = max(patches, key=lambda pixels: view.points(pixels, smooth=True)[2].max())
@@ -97,10 +92,10 @@ class _Search:
     def _cap(self, patch: Pixels) -> Pixels:
         """The connected pixels, edges included, that are about as high as the patch's highest."""
         view = self._view
-        window, mask = _crop(view, patch)
+        window, mask = crop(view, patch)
         pixels = view.optics.pixels(window)
         heights = view.points(pixels, smooth=True)[2].reshape(mask.shape)
-        peak = np.argsort(np.where(mask, heights, -1), axis=None)[-_FEWEST_PIXELS // 2]
+        peak = np.argsort(np.where(mask, heights, -1), axis=None)[-FEWEST_PIXELS // 2]
         same = (view.color[window] == view.color.take(patch[0])) & view.raised[window]
         level = grow(mask, 1) & same & (np.abs(heights - heights.flat[peak]) < _CAP)
         _, parts = cv2.connectedComponents(level.view(np.uint8))
@@ -147,41 +142,3 @@ def _polish(view: View, found: list[Solid], known: list[Solid]) -> list[Solid]:
             pose = refine(solid.label, solid.pose[None], evidence, (0.004,) * 4)[0]
             solids[index] = Solid.from_pose(solid.label, solid.color, pose)
     return solids
-
-
-def _patches(view: View, pending: Mask) -> list[Pixels]:
-    """The connected regions of one colour that are too large and too thick to be noise."""
-    colors = (view.color + 1) * pending
-    inner = (cv2.erode(colors, _SQUARE) == cv2.dilate(colors, _SQUARE)) & pending & view.raised
-    left, top, width, height = cv2.boundingRect(inner.view(np.uint8))
-    if not width:
-        return []
-    window = slice(top, top + height), slice(left, left + width)
-    _, parts = cv2.connectedComponents(inner[window].astype(np.uint8))
-    pixels = view.optics.pixels(window, inner[window])
-    owners = parts[inner[window]]
-    return [pixels[owners == k] for k in np.flatnonzero(np.bincount(owners) >= _FEWEST_PIXELS)]
-
-
-def _crop(view: View, pixels: Pixels) -> tuple[Window, Mask]:
-    """A window with a little room around the pixels, and their mask in it."""
-    rows, columns = (
-        slice(max(c.min() - 2, 0), c.max() + 3) for c in np.divmod(pixels, view.optics.shape[1])
-    )
-    mask = np.zeros(view.optics.shape, bool)
-    mask.put(pixels, True)
-    return (rows, columns), mask[rows, columns]
-
-
-def _obstacle(view: View, patch: Pixels, pending: Mask) -> Found:
-    """The smallest upright box around a patch. What cannot be seen under it is taken as filled."""
-    window, mask = _crop(view, patch)
-    color = int(view.color.take(patch[0]))
-    edged = grow(mask, 1) & pending[window] & view.raised[window] & (view.color[window] == color)
-    pixels = view.optics.pixels(window, edged)
-    points = view.points(pixels, smooth=True)
-    (x, y), (length, width), angle = cv2.minAreaRect(np.ascontiguousarray(points[:2].T) * 1000)
-    top = float(points[2].max())
-    extents = (length / 1000, width / 1000, top)
-    box = Solid(OBSTACLE, color, (x / 1000, y / 1000, top / 2), extents, float(np.radians(angle)))
-    return {box: Footprint(pixels, view.smooth.take(pixels), 0.008, color)}

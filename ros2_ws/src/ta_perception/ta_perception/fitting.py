@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-
 from ta_core.scene import BOWL_FLOOR
+
 from ta_perception.colors import GREY
 from ta_perception.solids import Floats, Solid, distance, edge_distance, passing, to_local, turn
 from ta_perception.view import Mask, Pixels, View, Window, grow, shrink
@@ -22,7 +22,7 @@ _NOISE = 0.003
 """A ray is taken to be free up to this far before the point where it ends."""
 _SNAP = 0.01
 """How far from a support's top a bottom is still drawn to it."""
-_PRIORS = np.array([30, 30, 3, 30, 30])
+_PRIORS = np.array([30, 30, 3, 6, 10])
 """How many points each of the priors in `_residuals` is worth."""
 _STEPS = np.diag([1e-4, 1e-4, 1e-4, 1e-4, 4e-3]).astype(np.float32)
 _MAX_STEPS = 80
@@ -153,8 +153,8 @@ def _residuals(label: str, poses: Floats, evidence: Evidence) -> tuple[Floats, .
         _least(bottom - evidence.floors),
         _least(top - evidence.ceilings),
         2 * room.min(axis=-1, keepdims=True, initial=1),
-        2 * _least(2 * half - evidence.sizes),
-        2.5 * (2 * half - tower / np.round(tower / (2 * half))),
+        4 * _least(2 * half - evidence.sizes),
+        4 * (2 * half - tower / np.round(tower / (2 * half))),
     ]
     return surface, passes, np.minimum(room + 0.0005, 0), np.concatenate(contacts, axis=-1)
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-
 from ta_core.scene import BOWL_FLOOR, BOWL_WALL
-from ta_perception.solids import Floats, Solid, round_span, span, to_local, turn
+
+from ta_perception.solids import Floats, Solid, span, to_local, turn
 from ta_perception.view import Optics, Pixels, View
 
 BOWL_THICKNESS = 0.003
@@ -70,6 +70,9 @@ class Footprint:
         seen = view.smooth.take(self.pixels)
         close = (seen == 0) | (np.abs(seen - self.depth) < self.tolerance)
         return self.pixels[close & (view.color.take(self.pixels) == self.color)]
+
+
+Found = dict[Solid, Footprint]
 
 
 def _slope(depth: Floats) -> Floats:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 from ta_core.errors import TaskError
-
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Frame, JointState
+
 from ta_perception.arm import Arm
 from ta_perception.carrying import Carrier
 from ta_perception.colors import NAMES
@@ -32,7 +32,7 @@ class Perception:
         """The scene in `frame`, given the joint state nearest to it in time.
 
         Input that does not show the table or the arm's pose sets `fault`. The last good scene then
-        stands, with its old stamp, nothing visible and `arm_clear` false, so that nobody acts on it.
+        stands, with its old stamp, nothing visible and `arm_clear` false, so nobody acts on it.
         """
         try:
             self._scene, self.fault = self._perceive(frame, joints), ""

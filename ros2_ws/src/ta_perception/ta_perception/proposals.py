@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-
 from ta_core.scene import BOWL_FLOOR
+
 from ta_perception.fitting import SIZES, USUAL_SIZE, gather, refine, score
 from ta_perception.footprint import Footprint
 from ta_perception.solids import CONVEX, Floats, Solid
@@ -57,10 +57,7 @@ def propose(
 
 def _merit(solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid]) -> float:
     """In a close race, prefer what was there before, then a familiar size at a likely height."""
-    if any(
-        hint.label == solid.label and np.abs(solid.pose - hint.pose)[:4].max() < _COARSE
-        for hint in earlier
-    ):
+    if any(solid.coincides(hint) for hint in earlier):
         return 1.1 * fit + 10
     sizes = np.array([USUAL_SIZE, *(other.width for other in others)])
     familiar = np.abs(sizes - solid.width).min() < _FINE

@@ -10,7 +10,6 @@ from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
-
 from ta_core.scene import Vector
 
 Floats = NDArray[np.floating]
@@ -61,6 +60,11 @@ class Solid:
         """Whether the two could touch."""
         level = self.bottom < other.top + margin and other.bottom < self.top + margin
         return level and self.gap(other) < 0.71 * (self.width + other.width) + margin
+
+    def coincides(self, other: "Solid") -> bool:
+        """Whether the two are fits of the same thing in the same place."""
+        same_kind = (self.label, self.color) == (other.label, other.color)
+        return same_kind and bool(np.abs(self.pose - other.pose)[:4].max() < 0.005)
 
     def distance(self, points: Floats) -> Floats:
         """Signed distance from points (3, n) to a convex solid; negative inside."""

@@ -6,12 +6,12 @@ from itertools import count
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-
 from ta_core.scene import BOWL_FLOOR, CONTACT
-from ta_perception.detection import Found, detect
-from ta_perception.footprint import Footprint, Tally
+
+from ta_perception.detection import detect
+from ta_perception.footprint import Footprint, Found, Tally
 from ta_perception.solids import CONVEX, OBSTACLE, Solid
-from ta_perception.view import Optics, View
+from ta_perception.view import Mask, Optics, View
 
 _VISIBLE = 25
 """The fewest pixels with which an object counts as seen."""
@@ -128,7 +128,7 @@ class Tracker:
             track_id = ids[solid] if solid in ids else next(self._ids)
             self._add(track_id, solid, footprint, view, provisional=False)
 
-    def _detect(self, view: View, wanted: np.ndarray) -> Found:
+    def _detect(self, view: View, wanted: Mask) -> Found:
         known = {track.solid: track.footprint for track in self.tracks if track.visible}
         hints = [solid for solid in self._lost.values() if solid.label in CONVEX]
         return detect(view, known, hints, wanted)

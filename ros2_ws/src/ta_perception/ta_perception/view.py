@@ -5,10 +5,10 @@ from itertools import product
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.signals import Array, Frame
 from ta_core.workspace import Workspace
+
 from ta_perception.colors import GREY, classify
 from ta_perception.solids import Floats, Solid, slab_span
 

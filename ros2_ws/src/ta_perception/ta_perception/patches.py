@@ -1,0 +1,34 @@
+"""Connected regions of the foreground."""
+
+import cv2
+import numpy as np
+
+from ta_perception.view import Mask, Pixels, View, Window
+
+FEWEST_PIXELS = 14
+"""Smaller patches, not counting their edges, are noise."""
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+def find_patches(view: View, pending: Mask) -> list[Pixels]:
+    """The connected regions of one colour that are too large and too thick to be noise."""
+    colors = (view.color + 1) * pending
+    inner = (cv2.erode(colors, _SQUARE) == cv2.dilate(colors, _SQUARE)) & pending & view.raised
+    left, top, width, height = cv2.boundingRect(inner.view(np.uint8))
+    if not width:
+        return []
+    window = slice(top, top + height), slice(left, left + width)
+    _, parts = cv2.connectedComponents(inner[window].astype(np.uint8))
+    pixels = view.optics.pixels(window, inner[window])
+    owners = parts[inner[window]]
+    return [pixels[owners == k] for k in np.flatnonzero(np.bincount(owners) >= FEWEST_PIXELS)]
+
+
+def crop(view: View, pixels: Pixels) -> tuple[Window, Mask]:
+    """A window with a little room around the pixels, and their mask in it."""
+    rows, columns = (
+        slice(max(c.min() - 2, 0), c.max() + 3) for c in np.divmod(pixels, view.optics.shape[1])
+    )
+    mask = np.zeros(view.optics.shape, bool)
+    mask.put(pixels, True)
+    return (rows, columns), mask[rows, columns]
