@@ -103,4 +103,4 @@ def _is_curved(points: Floats, rim: Floats) -> bool:
     """Whether the points go far enough round the rim not to be the sides of a few cubes."""
     angles = np.arctan2(points[1] - rim[1], points[0] - rim[0])
     counts, _ = np.histogram(angles, _SECTORS, (-np.pi, np.pi))
-    return np.count_nonzero(counts >= 5) >= _SECTORS / 5
+    return bool(np.count_nonzero(counts >= 5) >= _SECTORS / 5)

@@ -119,7 +119,7 @@ def _under(cap: Floats, others: Sequence[Solid]) -> Floats:
 
 def _distinct(poses: Floats, scores: Floats, count: int) -> Floats:
     """Up to `count` of the best poses, no two of them alike."""
-    chosen = []
+    chosen: list[Floats] = []
     while len(poses) and len(chosen) < count:
         chosen.append(poses[scores.argmax()])
         differs = np.abs(poses - chosen[-1])[:, :4].max(axis=1) > 0.004
