@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
 BLANKS = 20
-_MAX_TOKENS = 400
 
 
 @dataclass(frozen=True)
@@ -55,8 +54,10 @@ def decode(model: "PreTrainedModel", codec: Codec, task: str) -> Decoded:
             if token == codec.end:
                 return
 
-    while len(kept) < _MAX_TOKENS:
+    longest = 2 * (len(unread) + BLANKS)
+    while len(kept) < longest:
         ahead = draft[:-1] if draft[-1:] == [codec.end] else draft + [codec.blank] * BLANKS
+        ahead = ahead[: longest - len(kept)]
         inputs = torch.tensor([unread + ahead], device=model.device)
         output = body(input_ids=inputs, past_key_values=cache, use_cache=True)
         states, cache, passes = (

@@ -14,9 +14,8 @@ from ta_core.selection import AmbiguousError, Resolver
 from ta_language_planner.agenda import Agenda, cheapest_binding
 from ta_language_planner.conversation import EXAMPLE, Conversation, Request
 from ta_language_planner.execution import Execution
-from ta_language_planner.reading import GoalReader, Reading
+from ta_language_planner.reading import MAX_TASK_LENGTH, GoalReader, Reading
 
-MAX_TASK_LENGTH = 1000
 VIEW_TIMEOUT = 10.0
 """How long to wait for a camera view, in seconds."""
 GET_CLEAR = Instruction("move the arm out of the camera's view", "")

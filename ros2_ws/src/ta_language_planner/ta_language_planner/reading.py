@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+MAX_TASK_LENGTH = 1000
 ACT_ABOVE = 0.75
+"""With less confidence than this, the stack asks before it moves."""
 
 
 @dataclass(frozen=True)

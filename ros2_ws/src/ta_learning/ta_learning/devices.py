@@ -4,6 +4,8 @@ import torch
 
 
 def best_device() -> torch.device:
+    # cuDNN's attention builds a new kernel for each length of sentence, which is slow.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 

@@ -91,6 +91,6 @@ class Phrasebook:
                 if drawn[slot][1] not in taken:
                     break
         return (
-            " ".join(_SLOT.sub(lambda m: drawn[m[1]][0], words).split()),
+            _SLOT.sub(lambda m: drawn[m[1]][0], words),
             _SLOT.sub(lambda m: drawn[m[1]][1], phrase.meaning),
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ta_core.grammar import RANKS, parse
 from ta_core.scene import COLORS, SHAPES
 from ta_core.statements import Argument, Call, Goal, Selector, Term
-from ta_language_planner.executive import MAX_TASK_LENGTH
+from ta_language_planner.reading import MAX_TASK_LENGTH
 
 from ta_tools.language.phrasebook import Phrasebook, read_voice, voices
 
@@ -76,7 +76,7 @@ def _pronoun_is_captured(goal: Goal) -> bool:
 
 def _roughen(words: str, meaning: str, rng: random.Random) -> str:
     """Typing as people do it. Names that the goal quotes stay as they are."""
-    words = re.sub(r" ([,.;])(?=\s|$)", r"\1", words)
+    words = re.sub(r" ([,.;](?=\s|$)|'s\b)", r"\1", " ".join(words.split()))
     quoted = " ".join(meaning.split('"')[1::2]).split()
     if rng.random() < 0.15:
         rate = rng.choice([0.08, 0.08, 0.25])
