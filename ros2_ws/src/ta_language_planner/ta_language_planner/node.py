@@ -1,6 +1,7 @@
 """`execute_task` and `scene` in; `follow_instruction`, `instruction` and `progress` out."""
 
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -86,11 +87,32 @@ class _Tasks:
         )
 
     def step(self) -> None:
-        executive, now = self._executive, self._node.now()
+        now = self._node.now()
         if now != self._now:
             self._now, self._clock_moved = now, time.monotonic()
         if not self._server.active:
             return
+        if time.monotonic() - self._clock_moved > _PATIENCE:
+            self._fail(ErrorCode.STALE_SENSOR, "The clock stands still. Check the simulator.")
+            return
+        try:
+            self._advance(now)
+        except Exception as error:  # A fault in one task must not take the whole stack down.
+            self._node.get_logger().error(traceback.format_exc())
+            self._fail(ErrorCode.NO_RESPONSE, f"Internal error in the planner: {error!r}")
+
+    def report(self) -> None:
+        """Feedback goes out even when nothing changes, or `send_goal` would not notice Ctrl-C."""
+        progress, current = self._progress, self._progress.current
+        subgoal = current.instruction.text if current else ""
+        self._server.feedback(goal=progress.goal, subgoal=subgoal, progress=progress.fraction)
+
+    def close(self) -> None:
+        self._abandon()
+        self._server.close(Outcome(ErrorCode.STOPPED, "The planner was shut down."))
+
+    def _advance(self, now: float) -> None:
+        executive = self._executive
         if self._sent and (outcome := self._sent.poll()):
             self._sent = None
             executive.finish_instruction(now, outcome)
@@ -104,20 +126,6 @@ class _Tasks:
             self._server.finish(
                 result, subgoals=result.subgoals, decided_by=result.decided_by, vetoes=result.vetoes
             )
-
-    def report(self) -> None:
-        """Feedback goes out even when nothing changes, or `send_goal` would not notice Ctrl-C."""
-        progress, current = self._progress, self._progress.current
-        subgoal = current.instruction.text if current else ""
-        self._server.feedback(goal=progress.goal, subgoal=subgoal, progress=progress.fraction)
-        if self._server.active and time.monotonic() - self._clock_moved > _PATIENCE:
-            self._abandon()
-            message = "The clock stands still. Check that the simulator is running."
-            self._server.finish(Outcome(ErrorCode.STALE_SENSOR, message))
-
-    def close(self) -> None:
-        self._abandon()
-        self._server.close(Outcome(ErrorCode.STOPPED, "The planner was shut down."))
 
     def _submit(self, goal: ExecuteTask.Goal) -> None:
         self._executive.submit(self._node.now(), goal.task, goal.dry_run)
@@ -137,6 +145,11 @@ class _Tasks:
         if self._executive.progress != self._progress:
             self._progress = self._executive.progress
             self._progress_out.publish(progress_to_msg(self._progress))
+            self.report()
+
+    def _fail(self, code: ErrorCode, message: str) -> None:
+        self._abandon()
+        self._server.finish(Outcome(code, message))
 
     def _abandon(self) -> None:
         if self._sent:

@@ -11,6 +11,7 @@ from pathlib import Path
 import imageio_ffmpeg
 import numpy as np
 import pytest
+from sensor_msgs.msg import JointState
 from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode
 from ta_core.profile import load_profile
@@ -86,6 +87,15 @@ def test_a_node_that_dies_ends_the_others(domain):
         os.kill(five_nodes(up)[1], signal.SIGKILL)
         status, output = ended(up)
     assert status == 1 and "ta_perception ended" in output
+
+
+def test_the_simulator_does_not_start_beside_another_arm(domain):
+    words = ("--ros-args", "-p", f"robot:={robot_path('panda')}")
+    with Client(domain=domain) as other:
+        other.node.create_publisher(JointState, "joint_states", 1)
+        with started(domain, *words, module="ta_sim.node") as sim:
+            status, output = ended(sim)
+    assert status == 1 and "another arm already publishes /joint_states" in output
 
 
 def test_a_broken_scene_file_is_refused_in_one_line(domain, tmp_path):

@@ -5,23 +5,27 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.action import ActionClient
 from std_srvs.srv import Trigger
 from ta_bringup.data import scene_path
 from ta_bringup.nodes import simulated_stack
 from ta_core.errors import ErrorCode
 from ta_interfaces import msg
+from ta_interfaces.action import FollowInstruction
 from ta_interfaces.srv import DisturbSim, ResetSim
 from ta_language_planner.reader import Reader
+from ta_ros.action_client import SentGoal
 from ta_sim.scenes import random_scene
 from ta_tools.batch import run_task
 from ta_tools.client import Client
 from ta_tools.probe import PATIENCE, Probe
-from ta_tools.processes import Processes
+from ta_tools.processes import Processes, private_domain
 from ta_tools.session import private_session
 from trajectory_msgs.msg import JointTrajectory
 from visualization_msgs.msg import MarkerArray
@@ -187,6 +191,22 @@ def test_a_frozen_low_level_does_not_hang_the_goal(system):
     system.probe.let_pass(2.0)
 
 
+def test_an_instruction_goes_straight_to_the_low_level(system):
+    low_level = ActionClient(system.client.node, FollowInstruction, "follow_instruction")
+    system.probe.wait_for(low_level.server_is_ready, "the low level")
+    with system.listening(msg.Scene, "scene") as scenes:
+        system.probe.wait_for(lambda: scenes, "a scene")
+    ids = {o.color: o.id for o in scenes[-1].objects}
+
+    def follow(statement):
+        goal = FollowInstruction.Goal(instruction=msg.Instruction(statement=statement))
+        return system.finish(SentGoal(low_level, goal, "The low level", PATIENCE))
+
+    assert follow("on(#").error_code == ErrorCode.BAD_INPUT
+    assert follow(f"on(#{ids['red']}, #{ids['blue']})").success and system.red_is_on_blue()
+    low_level.destroy()
+
+
 def test_the_simulator_refuses_bad_requests_and_runs_on(system, tmp_path):
     broken = tmp_path / "broken.yaml"
     broken.write_text("objects: [{name: a, shape: cone, color: red, position: [0.5, 0, 0.02]}]")
@@ -222,3 +242,25 @@ def test_do_tells_the_outcome_by_its_status_and_cancels_on_ctrl_c(system):
     assert "CANCELLED" in output and "Traceback" not in output
     assert (dry.returncode, refused.returncode, interrupted.returncode) == (0, 3, 130)
     assert system.holds_still() and not system.red_is_on_blue()
+
+
+def test_the_low_level_sends_a_last_hold():
+    stack = replace(STACK, nodes={p: STACK.nodes[p] for p in ("ta_sim", "ta_low_level")})
+    with (
+        private_domain() as domain,
+        Processes(stack, domain) as processes,
+        Client(stack.namespace, domain) as client,
+    ):
+        system = System(processes, client, Probe(client, stack.profile))
+        with (
+            system.listening(JointTrajectory, stack.profile.arm.command_topic) as commands,
+            system.listening(Time, "heartbeat") as beats,
+        ):
+            system.probe.wait_for(lambda: len(beats) > 200, "the low level")
+            assert not commands
+            processes.by_package["ta_low_level"].send_signal(signal.SIGINT)
+            system.probe.wait_for(lambda: commands, "a hold")
+        assert processes.by_package["ta_low_level"].wait(PATIENCE) == 0
+    last = commands[0].points[-1]
+    assert list(last.positions) == pytest.approx(stack.profile.arm.home, abs=0.005)
+    assert not any(last.velocities)

@@ -13,6 +13,7 @@ from ta_bringup.nodes import simulated_stack
 from ta_tools.client import Client
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
 from ta_tools.probe import Probe
+from ta_tools.processes import NodeDied
 from ta_tools.session import private_session
 
 _MOVED = 0.002
@@ -41,8 +42,11 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
         raise SystemExit("error: --moves must be positive, and --first-seed not negative")
     seeds = range(args.first_seed, args.first_seed + args.moves)
     arguments = launch_arguments(args)
-    fast, _, _ = _run(arguments | {"real_time": "false"}, seeds)
-    paced, ready, memory = _run(arguments, seeds)
+    try:
+        fast, _, _ = _run(arguments | {"real_time": "false"}, seeds)
+        paced, ready, memory = _run(arguments, seeds)
+    except (ValueError, OSError, NodeDied) as error:
+        raise SystemExit(f"error: {error}") from None
     return {
         "ready_s": ready,
         "first_motion_s": median(trial.first_motion for trial in paced),
