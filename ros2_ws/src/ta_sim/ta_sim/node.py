@@ -31,8 +31,8 @@ _CONTROL_LEAD = 0.04
 """How many simulated seconds the world may be ahead of the low level's last step."""
 _FRAME_LEAD = 2
 """How many frames it may be ahead of perception."""
-_DISCOVERY = 1.0
-"""Wall seconds in which DDS finds the other nodes of this machine."""
+_DISCOVERY = 8.0
+"""Wall seconds in which DDS finds what was there first. After them, it is for others to yield."""
 _VIDEO_TAIL = 1.0
 """Simulated seconds that the video runs on after a command. Longer pauses are left out."""
 
@@ -46,7 +46,6 @@ class SimNode(StackNode):
         real_time = self.parameter("real_time", True, "False runs unthrottled.")
         if seed < 0:
             raise SetupError("seed: must not be negative")
-        self._require_no_other_arm()
         self._sim = Simulator(self.profile, self._scene(scene, seed), seed)
         try:
             self._sim.frame()  # Fail now, and in one line, if nothing can be rendered.
@@ -76,6 +75,8 @@ class SimNode(StackNode):
         self._pacer = Pacer(self._period, real_time)
         self._again = self.create_guard_condition(self._keep_pace)
         self.every(self._period, self._keep_pace)
+        self._started = time.monotonic()
+        self.every(0.25, self._require_no_other_arm)
 
     def close(self) -> None:
         if self._video:
@@ -84,9 +85,8 @@ class SimNode(StackNode):
 
     def _require_no_other_arm(self) -> None:
         """The other nodes would mix up the two, and might drive a real arm from simulated views."""
-        time.sleep(_DISCOVERY)
         topic = self.resolve_topic_name(self.profile.arm.joint_state_topic)
-        if self.count_publishers(topic):
+        if time.monotonic() - self._started < _DISCOVERY and self.count_publishers(topic) > 1:
             raise SetupError(
                 f"another arm already publishes {topic}: "
                 "stop it, or choose another namespace or ROS_DOMAIN_ID"
