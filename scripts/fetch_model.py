@@ -12,6 +12,8 @@ NEEDED = ["*.json", "merges.txt", "model*.safetensors"]
 
 def main(config: Path) -> None:
     name = json.loads(config.read_text())["lm"]
+    if Path(name).is_dir():
+        return
     try:
         snapshot_download(name, allow_patterns=NEEDED)
     except KeyboardInterrupt:

@@ -91,7 +91,7 @@ torch_run() {
   else
     say "installing PyTorch for the CPU"
     # PyPI has no +cpu build, but a mirror or wheel folder in pip's configuration may.
-    pip_install --no-deps "$pin+cpu" 2>/dev/null && return
+    pip_install --no-deps "$pin+cpu" &>/dev/null && return
     pip_install --no-deps "$pin+cpu" --index-url "$index" --retries 1 --timeout 15 && return
     say "no CPU build came from $index: taking the default build, which also runs on a CPU (about 3 GB)"
   fi
@@ -119,9 +119,8 @@ checks_run() {
     die "the checkers did not install; the same command resumes from here"
 }
 
-model_inputs() { cat "$planner_config" 2>/dev/null || true; }
+model_inputs() { cat "$planner_config"; }
 model_run() {
-  [[ -f $planner_config ]] || return 0
   say "fetching the language model"
   "$venv/bin/python" "$root/scripts/fetch_model.py" "$planner_config" ||
     die "the language model did not download; the same command resumes from here"
