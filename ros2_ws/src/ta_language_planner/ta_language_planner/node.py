@@ -1,6 +1,5 @@
 """`execute_task` and `scene` in; `follow_instruction`, `instruction` and `progress` out."""
 
-import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -59,8 +58,7 @@ class PlannerNode(StackNode):
 
     def _tick(self) -> None:
         if self._tasks:
-            self._tasks.step()
-            self._tasks.report()
+            self._tasks.tick()
         elif self._reader.done():
             reader = self._reader.result()
             if not self.problem():
@@ -79,33 +77,31 @@ class _Tasks:
         self._executive = Executive(node.profile, reader)
         self._sent: SentGoal | None = None
         self._progress = Progress()
-        self._now, self._clock_moved = node.now(), time.monotonic()
+        self._now, self._stalled = node.now(), 0.0
         self._instruction_out = node.create_publisher(msg.Instruction, "instruction", QUEUED)
         self._progress_out = node.create_publisher(msg.TaskProgress, "progress", LATCHED)
         self._server = SingleGoalServer(
             node, ExecuteTask, "execute_task", self._submit, self._cancel
         )
 
-    def step(self) -> None:
+    def tick(self) -> None:
+        """Every `_PERIOD` of wall time. Ticks are counted, so a slow step is no stopped clock."""
         now = self._node.now()
-        if now != self._now:
-            self._now, self._clock_moved = now, time.monotonic()
+        self._stalled, self._now = self._stalled + _PERIOD if now == self._now else 0.0, now
+        if self._server.active and self._stalled > _PATIENCE:
+            self._fail(ErrorCode.STALE_SENSOR, "The clock stands still. Check the simulator.")
+        self.step()
+        # Even when nothing changes, or `ros2 action send_goal` would not pass Ctrl-C on.
+        self._report()
+
+    def step(self) -> None:
         if not self._server.active:
             return
-        if time.monotonic() - self._clock_moved > _PATIENCE:
-            self._fail(ErrorCode.STALE_SENSOR, "The clock stands still. Check the simulator.")
-            return
         try:
-            self._advance(now)
+            self._advance(self._node.now())
         except Exception as error:  # A fault in one task must not take the whole stack down.
             self._node.get_logger().error(traceback.format_exc())
             self._fail(ErrorCode.NO_RESPONSE, f"Internal error in the planner: {error!r}")
-
-    def report(self) -> None:
-        """Feedback goes out even when nothing changes, or `send_goal` would not notice Ctrl-C."""
-        progress, current = self._progress, self._progress.current
-        subgoal = current.instruction.text if current else ""
-        self._server.feedback(goal=progress.goal, subgoal=subgoal, progress=progress.fraction)
 
     def close(self) -> None:
         self._abandon()
@@ -145,7 +141,12 @@ class _Tasks:
         if self._executive.progress != self._progress:
             self._progress = self._executive.progress
             self._progress_out.publish(progress_to_msg(self._progress))
-            self.report()
+            self._report()
+
+    def _report(self) -> None:
+        progress, current = self._progress, self._progress.current
+        subgoal = current.instruction.text if current else ""
+        self._server.feedback(goal=progress.goal, subgoal=subgoal, progress=progress.fraction)
 
     def _fail(self, code: ErrorCode, message: str) -> None:
         self._abandon()

@@ -180,15 +180,18 @@ def test_stop_latches_until_resume(system):
     assert system.do(TASK).success
 
 
-def test_a_frozen_low_level_does_not_hang_the_goal(system):
-    goal, low_level = system.set_moving(), system.processes.by_package["ta_low_level"]
-    low_level.send_signal(signal.SIGSTOP)
+@pytest.mark.parametrize("package", ["ta_low_level", "ta_sim"])
+def test_a_frozen_node_does_not_hang_the_goal(system, package):
+    goal, process = system.set_moving(), system.processes.by_package[package]
+    process.send_signal(signal.SIGSTOP)
     try:
-        assert system.finish(goal).error_code == ErrorCode.NO_RESPONSE
-        assert system.holds_still()
+        result = system.finish(goal)
     finally:
-        low_level.send_signal(signal.SIGCONT)
+        process.send_signal(signal.SIGCONT)
+    # A stopped clock silences the low level too, so either may be noticed first.
+    assert goal.result and result.error_code in (ErrorCode.NO_RESPONSE, ErrorCode.STALE_SENSOR)
     system.probe.let_pass(2.0)
+    assert system.holds_still()
 
 
 def test_an_instruction_goes_straight_to_the_low_level(system):

@@ -89,7 +89,7 @@ def _subgoal_list(progress: Progress, workspace: Workspace) -> list[Marker]:
     for number, subgoal in enumerate(subgoals[first : first + _MOST_SUBGOALS], first + 1):
         state, color = _STATES[subgoal.state]
         lines.append((f"{number}. {subgoal.instruction.text} [{state}]", color))
-    x, y = workspace.x[0], workspace.y[1] + 0.25
+    x, y = workspace.x[0], workspace.y[1] + 0.3
     return [
         _text(line, (x, y, 0.7 - 1.4 * _TEXT_HEIGHT * row), color)
         for row, (line, color) in enumerate(lines)
