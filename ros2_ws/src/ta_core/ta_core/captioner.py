@@ -1,13 +1,15 @@
 """The captioner (HAL's ω): objects, conditions and scenes in words."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 import numpy as np
 
-from ta_core.checker import Condition, Fact, Pattern, holds
+from ta_core.checker import Condition, Fact, Pattern, Point, holds
 from ta_core.grammar import RELATIONS
 from ta_core.scene import CONTACT, Scene, SceneObject
+from ta_core.signals import Array
 from ta_core.statements import Argument, Call, Length, referral
 from ta_core.workspace import CORNERS, SIDES, Workspace
 
@@ -42,11 +44,16 @@ _PATTERN_WORDS = {
     "corners": "in their corners",
     "clear": "clear",
 }
+_COURSE_WORDS = {
+    "horizontal": " across the table",
+    "vertical": " down the table",
+    **{side: f" toward the {side}" for side in SIDES},
+}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh".split()  # noqa: SIM905
 
 
 def name(item: SceneObject, scene: Scene, area: Workspace) -> str:
-    """ "the red cube", or among twins "the leftmost red cube"."""
+    """As in "the red cube", or among twins "the leftmost red cube"."""
     kind = f"{item.color} {item.label}"
     twins = [o for o in scene.with_objects(item) if (o.color, o.label) == (item.color, item.label)]
     if len(twins) == 1:
@@ -74,24 +81,31 @@ def join(parts: Iterable[str], conjunction: str = "and") -> str:
 
 
 def describe(condition: Condition, scene: Scene, area: Workspace) -> str:
-    """ "the red cube on the blue cube"."""
+    """As in "the red cube on the blue cube"."""
 
     def names(ids: Iterable[int]) -> str:
         return join(name(scene[i], scene, area) for i in ids)
 
     if isinstance(condition, Pattern):
-        return f"{names(sum(condition.groups, ()))} {_PATTERN_WORDS[condition.name]}"
+        course = _COURSE_WORDS.get(condition.word, "")
+        return f"{names(sum(condition.groups, ()))} {_PATTERN_WORDS[condition.name]}{course}"
     match condition.name:
         case "side":
-            where = f"{_SIDE_WORDS[condition.word]} {names(condition.anchors)}"
+            space = "" if condition.length is None else f"{_centimetres(condition.length)} "
+            where = f"{space}{_SIDE_WORDS[condition.word]} {names(condition.anchors)}"
         case "at":
             where = _REGION_WORDS[condition.word]
         case "table":
             where = condition.word or "on the table"
         case "keep":
             where = "where it is"
-        case "spot" | "moved":
-            where = condition.word or "in its new place"
+        case "moved":
+            where = f"further to the {_heading(np.array(condition.axis), area)}"
+        case "spot" if condition.word:
+            where = condition.word
+        case "spot":
+            heading, length = _step(scene[condition.subject], condition.point, area)
+            where = f"{length} to the {heading}"
         case _:
             where = f"{_RELATION_WORDS[condition.name]} {names(condition.anchors)}"
     return f"{names(condition.subjects)} {where}"
@@ -103,9 +117,7 @@ def describe_move(
     """The move of an object from where `scene` has it, as an order and as a statement."""
     subject = referral(moved.id)
     if reason.name in ("spot", "moved"):
-        offset = np.subtract(moved.xy, scene[moved.id].xy)
-        heading = max((*SIDES, *CORNERS), key=lambda direction: area.axis(direction) @ offset)
-        length = Length(round(float(np.linalg.norm(offset)) * 100), "cm")
+        heading, length = _step(scene[moved.id], moved.xy, area)
         order = f"move {name(scene[moved.id], scene, area)} {length} to the {heading}"
         statement = Call("shift", (subject, heading, length))
         return (f"put {describe(reason, scene, area)}" if reason.word else order), statement
@@ -121,6 +133,18 @@ def describe_move(
     return f"{verb} {describe(reason, scene, area)}", statement
 
 
+def _step(item: SceneObject, to: Point, area: Workspace) -> tuple[str, Length]:
+    return _heading(np.subtract(to, item.xy), area), _centimetres(math.dist(to, item.xy))
+
+
+def _heading(offset: Array, area: Workspace) -> str:
+    return max((*SIDES, *CORNERS), key=lambda direction: area.axis(direction) @ offset)
+
+
+def _centimetres(metres: float) -> Length:
+    return Length(round(metres * 100), "cm")
+
+
 def true_facts(scene: Scene, area: Workspace) -> Iterator[Fact]:
     """Every relation between two objects, or an object and a region, that holds."""
     candidates = [Fact("at", o.id, word=r) for o in scene for r in (*SIDES, *CORNERS, "middle")]
@@ -134,7 +158,7 @@ def true_facts(scene: Scene, area: Workspace) -> Iterator[Fact]:
 
 
 def inventory(scene: Scene) -> str:
-    """ "2 red cubes and a blue bowl"."""
+    """As in "2 red cubes and a blue bowl"."""
     kinds = [f"{o.color} {o.label}" for o in scene]
     counted = [
         f"{kinds.count(k)} {k}s"

@@ -106,6 +106,7 @@ class _Parser:
         self.expected: set[str] = set()
 
     def goal(self) -> Goal:
+        stages: list[tuple[Call, ...]]
         if reply := self.take(REPLIES):
             stages = [(self.call(reply, REPLIES),)]
         else:

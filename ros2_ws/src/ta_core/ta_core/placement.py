@@ -63,7 +63,7 @@ class Placer:
     ) -> Array:
         """The least gap to the obstacles when `item` is set down like `pose` at each of `xy`."""
         if not self.hand.fits(item):
-            # It is pushed, so the whole way there must be free, and the place where the hand starts.
+            # It is pushed, so the whole way must be free, and the place where the hand starts.
             start = np.array(item.xy)
             heading = (xy - start) / np.maximum(np.linalg.norm(xy - start, axis=-1), 1e-9)[
                 ..., None
@@ -84,7 +84,8 @@ class Placer:
         bases = [scene[f.anchors[0]] for f in facts if f.name == "on"]
         bowls = [scene[f.anchors[0]] for f in facts if f.name == "in"]
         bowls += [o for o in scene for xy in exact if item.placed(*xy, 0).is_inside(o)]
-        if not self.hand.fits(item) and (bases or bowls or item.bottom > CONTACT):
+        pushable = item.has_flat_top and item.bottom <= CONTACT and not (bases or bowls)
+        if not (self.hand.fits(item) or pushable):
             return
         if not bases:
             xy = np.concatenate([np.reshape(exact, (-1, 2)), _grid(self.area)])

@@ -68,7 +68,7 @@ class Resolver:
         else:
             candidates = self._candidates(term, role, subjects, pool)
         if not candidates:
-            raise self._absent(f"I see no {term}")
+            raise self._absent(f"I see no {Term(term.filters)}")
         if term.quantity is None:
             if len(candidates) > 1 and not (term in self.answers or Call("it") in term.filters):
                 raise AmbiguousError(term, candidates, self.scene, self.area)
@@ -77,7 +77,7 @@ class Resolver:
             return candidates
         count = term.quantity if isinstance(term.quantity, int) else 1
         if not 0 < count <= len(candidates):
-            raise self._absent(f"I see {len(candidates)} to choose from for {term}")
+            raise self._absent(f"You ask for {term}, and I see {len(candidates)}")
         fresh = [o for o in candidates if o.id not in self.mentioned]
         choices = sorted(
             fresh if len(fresh) >= count else candidates, key=lambda o: len(self.scene.load(o))
@@ -182,7 +182,7 @@ class Resolver:
             ahead, aside = project(
                 np.subtract(o.xy, anchor.xy), self.area.axis(RELATIONS[relation])
             )
-            return bool(ahead > 2 * CONTACT), bool(ahead > max(aside, 2 * CONTACT))
+            return bool(ahead > 2 * CONTACT), bool(ahead > max(float(aside), 2 * CONTACT))
 
         loose, strict = (
             [o for o in found if any(senses(o, a)[k] for a in anchors)] for k in (0, 1)

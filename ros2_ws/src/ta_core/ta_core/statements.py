@@ -6,6 +6,8 @@ on(leftmost red cube, blue cube); at(all cylinder, back left) then shift(it, lef
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 UNITS = {"mm": 0.001, "cm": 0.01, "m": 1.0, "inch": 0.0254}
 
 
@@ -19,7 +21,7 @@ class Length:
         return self.amount * UNITS[self.unit]
 
     def __str__(self) -> str:
-        return f"{self.amount:f}".rstrip("0").rstrip(".") + f" {self.unit}"
+        return f"{np.format_float_positional(float(self.amount), trim='-')} {self.unit}"
 
 
 @dataclass(frozen=True)

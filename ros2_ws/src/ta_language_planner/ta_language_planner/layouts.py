@@ -29,6 +29,7 @@ _MOST = 12
 _LINE_SPACES = (0.03, 0.015, 0.009)
 """Between neighbours in a line, in metres."""
 _SITE_ERROR = 0.006
+_SQUARE = 0.15
 
 
 def layouts(
@@ -57,7 +58,8 @@ def _towers(members: list[SceneObject], rest: Sequence[Condition], scene: Scene)
     highest = {c.anchors for c in rest if c.name == "clear"}
     joints = [c for c in rest if isinstance(c, Fact) and c.name == "on"]
     # "Stack red and blue" is most often heard as red on blue, so the last named is tried first.
-    order = sorted(members[::-1], key=lambda o: ((o.id,) in highest, *stacking_order(o)))
+    last_first = members[::-1]
+    order = sorted(last_first, key=lambda o: ((o.id,) in highest, *stacking_order(o)))
     bases = [o for o in order if (o.id,) in lowest] or [
         o
         for o in order
@@ -112,7 +114,8 @@ def _gatherings(
     sites = [_sites(group, _packings(group), rest, scene, area) for group in groups]
     options = []
     for choice in (0, 1, 3, 9, 27, 81):
-        taken, layout = np.full((1, 2), np.inf), []
+        taken = np.full((1, 2), np.inf)
+        layout: Layout = []
         for group, own in zip(groups, sites, strict=True):
             nearest = np.linalg.norm(own[:, :, None] - taken, axis=-1).min(
                 axis=(1, 2), initial=np.inf
@@ -199,6 +202,10 @@ def _ranked(
     travel = np.linalg.norm(xy[:, None] - sites[:, None], axis=-1)
     stays = (travel <= _SITE_ERROR) & np.array([on_table(o, scene) for o in members])[:, None]
     crowding += 0.2 * (~stays & (travel < widest.width + _SITE_ERROR)).sum(axis=(1, 2))
+    # A cube that stays askew leaves no room for a neighbour in a tight form.
+    askew = np.array([not o.is_round and abs(math.sin(2 * o.yaw)) > _SQUARE for o in members])
+    pitch = np.linalg.norm(sites[:, 1:2] - sites[:, :1], axis=-1).min(axis=-1, initial=np.inf)
+    crowding += 50 * (pitch < math.sqrt(2) * widest.width) * stays[:, askew].any(axis=(1, 2))
     options = []
     for k, cost in enumerate(travel + ~stays):
         rows, slots = (np.arange(len(xy)),) * 2 if ordered else linear_sum_assignment(cost)

@@ -138,16 +138,24 @@ class _Builder:
         free = [i for i in ready if not scene.load(scene[i]) and not loose & self._anchors(i)]
         for i in free:
             if self._graspable(scene[i]) and (target := self._place(i, list(scene))):
-                return self._move(target, self._reason(i))
+                return self._settle(target, waiting)
         item = scene[(free or ready)[0]]
         if load := scene.load(item):
             return self._set_aside(load[-1])
         if not self._graspable(item):
             return self._set_aside(self._neighbour_to_move(item))
-        for i in self._anchors(item.id):
-            if scene[i].id in loose and (load := scene.load(scene[i])) and item in load:
-                return self._set_aside(item)
+        if any(i in loose and item in scene.load(scene[i]) for i in self._anchors(item.id)):
+            return self._set_aside(item)
         return self._make_room(item, loose)
+
+    def _settle(self, target: SceneObject, waiting: list[int]) -> None:
+        """Makes a move, unless it would wall in an object that has yet to move."""
+        hand, after = self.placer.hand, self.scene.with_objects(target)
+        for other in (self.scene[i] for i in waiting if i != target.id):
+            walled_in = hand.fits(other) and best_grasp(hand, other, after)[1] < _GRASP_ROOM
+            if walled_in and self._graspable(other) and not self.scene.load(other):
+                return self._set_aside(other, _halo(target, hand.palm_length / 2))
+        return self._move(target, self._reason(target.id))
 
     def _make_room(self, item: SceneObject, loose: set[int]) -> None:
         """Takes the place of objects that must move anyway; failing that, of bystanders."""
@@ -204,12 +212,8 @@ class _Builder:
             for f in own
             if f.name == "spot"
         ]
-        wanted += [
-            self.scene[i]
-            for i in self._waiting()
-            for i in (i, *self._anchors(i))
-            if self.scene[i].movable
-        ]
+        needed = {i for subject in self._waiting() for i in (subject, *self._anchors(subject))}
+        wanted += [o for o in self.scene if o.id in needed and o.movable]
         reason = Fact("table", item.id, word="aside")
         for margin, places in ((0.06, wanted), (0.04, []), (0.0, [])):
             halos = [_halo(o, margin) for o in [item, *places, *filter(None, [reserved])]]

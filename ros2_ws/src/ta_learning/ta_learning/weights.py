@@ -38,5 +38,5 @@ def load_weights(folder: Path, name: str) -> tuple[dict[str, torch.Tensor], dict
             )
         return load_file(folder / f"{name}.safetensors"), config
     except (OSError, ValueError, SafetensorError) as error:
-        message = f"Cannot read the {name} weights in {folder}: {error}. Name a folder that `./ta train` wrote."
+        message = f"Cannot read the weights in {folder}: {error}. Name a `./ta train` folder."
         raise TaskError(ErrorCode.BAD_INPUT, message) from error

@@ -59,7 +59,7 @@ class Robot:
         self._opening: float | None = None
         """The opening that the fingers must have from `_fingers_due` on; None if any will do."""
         self._fingers_due = -math.inf
-        self._hand_is_known = False
+        self._fingers_arrived = self._hand_is_known = False
 
     def observe(self, now: float, joints: JointState | None, view: Scene | None) -> None:
         self.now, self.view = now, view or self.view
@@ -127,7 +127,7 @@ class Robot:
     def set_fingers(self, opening: float) -> None:
         """Start to move the empty fingers."""
         self._move_fingers(opening)
-        self.grip, self._opening = None, opening
+        self.grip, self._opening, self._fingers_arrived = None, opening, False
 
     def grasp(self, grip: Grip) -> Action[None]:
         """Close the fingers, and judge the grasp by the width at which they stop."""
@@ -219,9 +219,18 @@ class Robot:
             raise _no_response(f"{joint} is {deviation.max():.2f} rad from its commanded position")
         if self.grip and not self.holds(self.grip):
             raise TaskError(ErrorCode.GRASP_FAILED, "The object slipped from the hand. Try again.")
-        due = self._opening is not None and state.stamp > self._fingers_due + _FINGER_GRACE
-        if due and abs(state.opening - (self._opening or 0.0)) > _FINGER_TOLERANCE:
-            raise _no_response(f"The fingers do not move to an opening of {self._opening:.3f} m")
+        if self._opening is not None:
+            self._supervise_fingers(self._opening)
+
+    def _supervise_fingers(self, opening: float) -> None:
+        state = self.feedback.state
+        if abs(state.opening - opening) <= _FINGER_TOLERANCE:
+            self._fingers_arrived = True
+        elif state.stamp > self._fingers_due + _FINGER_GRACE:
+            if self._fingers_arrived:
+                message = "The open fingers ran into something. Let things settle and try again."
+                raise TaskError(ErrorCode.GRASP_FAILED, message)
+            raise _no_response(f"The fingers do not move to an opening of {opening:.3f} m")
 
     def _arrived(self, goal: Array) -> bool:
         poses = self.kinematics.forward(self.feedback.state.arm), self.kinematics.forward(goal)

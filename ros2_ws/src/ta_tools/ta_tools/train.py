@@ -16,6 +16,7 @@ _SETTINGS = {
     "rank": (int, "of the adapter"),
     "steps": (int, "how many batches to train on"),
     "minutes": (float, "end the schedule after this long"),
+    "batch_size": (int, "sentences in a batch, on average"),
     "learning_rate": (float, "at its peak"),
     "english_passages": (int, "how much general prose to replay; 0 for none"),
 }

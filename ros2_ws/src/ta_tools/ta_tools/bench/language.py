@@ -51,7 +51,7 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
         )
     outside = [v for v in verdicts if is_refusal(v.sentence.goal)]
     inside = [v for v in verdicts if not is_refusal(v.sentence.goal)]
-    untuned, tokenizer = load_pretrained(reader.model.name_or_path)
+    untuned, tokenizer = load_pretrained(str(reader.model.name_or_path))
     mean = statistics.fmean
     return {
         "sentences": len(verdicts),
@@ -105,7 +105,7 @@ def _speedup(reader: Reader, sentences: list[Sentence]) -> float:
             torch.tensor([reader.codec.prompt(text)], device=reader.model.device),
             reader.codec.end,
         )
-        reader.model.generate(
+        reader.model.generate(  # type: ignore[operator]
             prompt,
             attention_mask=torch.ones_like(prompt),
             do_sample=False,

@@ -17,7 +17,7 @@ from ta_tools.language.sentences import Sentence, generate
 IGNORED = -100
 _POOLED = 8
 """This many batches' worth of sentences are sorted by length together, to spare padding."""
-_DRAFTED = 0.25
+_DRAFTED = 0.35
 
 Row = tuple[list[int], list[int]]
 Encoder = Callable[[Sentence, random.Random], Row]

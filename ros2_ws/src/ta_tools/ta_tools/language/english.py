@@ -18,7 +18,7 @@ def own_prose(
     """(count, tokens) of text sampled from the model itself, so that no corpus is needed."""
     firsts = [tokenizer.encode(_OPENINGS[k % len(_OPENINGS)])[-1:] for k in range(count)]
     prompts = torch.tensor(firsts, device=model.device)
-    return model.generate(
+    return model.generate(  # type: ignore[operator]
         prompts,
         attention_mask=torch.ones_like(prompts),
         do_sample=True,

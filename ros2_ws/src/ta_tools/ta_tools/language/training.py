@@ -52,7 +52,7 @@ PRESETS = {
     "default": PlannerConfig(),
     "laptop": PlannerConfig(steps=3000, batch_size=16, learning_rate=1e-3, english_passages=128),
     "debug": PlannerConfig(
-        rank=2, steps=3, batch_size=2, english_passages=2, calibration_sentences=2
+        rank=2, steps=3, batch_size=2, english_passages=2, calibration_sentences=0
     ),
 }
 

@@ -1,0 +1,203 @@
+"""The executive in an ideal world, where each instruction is carried out exactly.
+
+Tasks are given as goals, so that these tests are about planning and conversation alone.
+"""
+
+from dataclasses import replace
+from itertools import combinations, pairwise
+
+import numpy as np
+import pytest
+from ta_bringup.data import robot_path
+from ta_core.clearance import best_grasp, body_clearance
+from ta_core.errors import ErrorCode
+from ta_core.instruction import Outcome
+from ta_core.profile import load_profile
+from ta_core.scene import Scene, SceneObject
+from ta_language_planner.executive import GET_CLEAR, Executive
+from ta_language_planner.reading import Reading
+from ta_sim.scenes import random_scene
+
+PROFILE = load_profile(robot_path("panda"))
+
+
+class GoalsAsTasks:
+    def read(self, task):
+        return Reading(task.removesuffix("?"), 0.3 if task.endswith("?") else 1.0)
+
+
+class World:
+    def __init__(self, *objects):
+        self.scene, self.executive = Scene(objects), Executive(PROFILE, GoalsAsTasks())
+        self.moved = []
+
+    def do(self, task, dry_run=False, after_move=lambda: None):
+        self.moved = []
+        self.executive.submit(0.0, task, dry_run)
+        while self.executive.busy:
+            if instruction := self.executive.step(0.0, self.scene):
+                self.move(self.executive.progress.current.object_id, instruction.target)
+                self.executive.finish_instruction(0.0, Outcome())
+                after_move()
+        return self.executive.result
+
+    def move(self, i, target):
+        item = self.scene[i]
+        placed = replace(item, position=target.position, yaw=target.yaw)
+        assert not self.scene.load(item)
+        assert min(best_grasp(PROFILE.hand, o, self.scene)[1] for o in (item, placed)) > 0
+        assert body_clearance(placed, np.array(placed.xy), self.scene) > 0
+        assert placed.bottom < 0.005 or self.scene.support(placed)
+        self.scene = self.scene.with_objects(placed)
+        self.moved.append(i)
+
+    def on(self, upper, lower):
+        return self.scene[upper].rests_on(self.scene[lower])
+
+
+def cube(i, color, x, y, level=0):
+    return SceneObject(i, "cube", color, (x, y, 0.02 + 0.04 * level))
+
+
+@pytest.fixture
+def world():
+    return World(
+        cube(0, "red", 0.4, -0.2),
+        cube(1, "blue", 0.5, 0.0),
+        cube(2, "green", 0.5, 0.0, 1),
+        cube(3, "pink", 0.6, -0.2),
+        cube(4, "pink", 0.6, 0.2),
+    )
+
+
+def crowded(seed, **options):
+    spec = random_scene(
+        np.random.default_rng(seed), PROFILE.workspace, 6 + seed, stacks=2, **options
+    )
+    return World(*spec.as_scene())
+
+
+def test_a_blocker_is_cleared_and_bystanders_stay(world):
+    result = world.do("on(red, blue)")
+    assert result.success and world.on(0, 1) and world.moved == [2, 0]
+    assert result.subgoals == ("put the green cube aside", "put the red cube on the blue cube")
+
+
+def test_a_goal_that_holds_and_a_dry_run_move_nothing(world):
+    assert world.do("on(green, blue)").success and not world.moved
+    planned = world.do("swap(red + blue)", dry_run=True)
+    assert planned.success and not world.moved
+    assert world.do("swap(red + blue)").subgoals == planned.subgoals
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_lines_towers_and_sorts_on_crowded_tables(seed):
+    line, tower, sort = crowded(seed), crowded(seed), crowded(seed, twins=3)
+    assert line.do("line(all cube, horizontal)").success
+    assert np.ptp([o.position for o in line.scene], axis=0)[[0, 2]].max() < 0.015
+    assert tower.do("tower(#0 + #1 + #2 + #3 + #4, up)").success
+    assert all(tower.on(upper, lower) for lower, upper in pairwise(range(5)))
+    assert sort.do("sort(all cube, color)").success
+    assert all((a.gap(b) < 0.1) == (a.color == b.color) for a, b in combinations(sort.scene, 2))
+
+
+def test_a_bowl_takes_a_second_layer():
+    bowl = SceneObject(9, "bowl", "red", (0.5, 0.15, 0.02), (0.16, 0.16, 0.04))
+    world = World(bowl, *(cube(i, "red", 0.33 + 0.068 * i, -0.2 + i % 2 / 10) for i in range(6)))
+    assert world.do("sort(all cube, color)").success
+    assert all(o.gap(bowl) < 0.06 and o.position[2] < 0.07 for o in world.scene)
+
+
+def test_later_stages_keep_earlier_stacks_and_add_up_shifts(world):
+    assert world.do("on(red, #3) then on(#3, #4)").success
+    assert world.on(0, 3) and world.on(3, 4)
+    assert world.do("shift(green, left, 10 cm) then shift(green, back, 5 cm)").success
+    assert world.scene[2].xy == pytest.approx((0.45, -0.1), abs=0.004)
+
+
+@pytest.mark.parametrize(
+    ("task", "code"),
+    [
+        (" \n", ErrorCode.BAD_INPUT),
+        ("x" * 1001, ErrorCode.BAD_INPUT),
+        ("refuse(unrelated)", ErrorCode.NOT_UNDERSTOOD),
+        ("undo", ErrorCode.NOT_UNDERSTOOD),
+        ("yes", ErrorCode.NOT_UNDERSTOOD),
+        ("on(red, green) then on(cyan, red)", ErrorCode.NO_SUCH_OBJECT),
+        ("on(pink, red)", ErrorCode.AMBIGUOUS),
+        ("on(red, green); on(green, red)", ErrorCode.IMPOSSIBLE),
+        ("on(red, blue); keep(green)", ErrorCode.IMPOSSIBLE),
+        ("at(red, middle) then shift(red, left, 1 m)", ErrorCode.IMPOSSIBLE),
+    ],
+)
+def test_refusals_come_before_any_motion(world, task, code):
+    assert world.do(task).code == code and not world.moved
+
+
+def test_it_replans_when_the_world_changes(world):
+    shoves = [cube(0, "red", 0.35, 0.1)]
+
+    def knock_off():
+        if shoves and world.on(0, 1):
+            world.scene = world.scene.with_objects(shoves.pop())
+
+    assert world.do("on(red, blue)", after_move=knock_off).success
+    assert world.moved == [2, 0, 0] and world.on(0, 1)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda s: s.with_objects(cube(0, "red", 0.35, 0.1)), ErrorCode.GOAL_NOT_REACHED),
+        (lambda s: s.without(0), ErrorCode.OBJECT_LOST),
+        (lambda s: s.with_objects(replace(s[0], visible=False)), ErrorCode.GOAL_NOT_REACHED),
+    ],
+)
+def test_success_needs_the_goal_in_view(world, spoil, code):
+    result = world.do(
+        "on(red, green)", after_move=lambda: setattr(world, "scene", spoil(world.scene))
+    )
+    assert result.code == code
+
+
+def test_it_waits_for_a_fresh_clear_view_and_then_gives_up(world):
+    executive = world.executive
+    executive.submit(5.0, "on(red, green)")
+    assert executive.step(5.1, replace(world.scene, stamp=4.9)) is None
+    assert executive.step(5.2, replace(world.scene, stamp=5.1, arm_clear=False)) == GET_CLEAR
+    executive.finish_instruction(6.0, Outcome())
+    assert executive.step(17.0, replace(world.scene, stamp=5.5)) is None
+    assert executive.result.code == ErrorCode.STALE_SENSOR
+
+
+def test_a_question_takes_just_the_answer_and_then_the_other_one(world):
+    asked = world.do("near(pink, red)")
+    assert "the leftmost pink cube or the rightmost pink cube" in asked.message
+    assert world.do("answer(cylinder)").code == ErrorCode.NO_SUCH_OBJECT
+    assert world.do("answer(rightmost)").success and world.moved == [4]
+    assert world.do("answer(other)").success and world.moved == [3]
+    assert world.do("answer(red)").code == ErrorCode.NOT_UNDERSTOOD
+
+
+def test_undo_restores_blockers_too(world):
+    start = world.scene
+    world.do("on(red, blue)")
+    assert world.do("undo").success
+    assert all(world.scene[o.id].position == pytest.approx(o.position, abs=0.004) for o in start)
+
+
+def test_it_and_the_same(world):
+    world.do("at(red cube, back right)")
+    assert world.do("same(green)").success and world.moved == [2]
+    assert world.scene[2].xy[0] < 0.43 and world.scene[2].xy[1] > 0.17
+    assert world.do("on(it, blue)").success and world.on(2, 1)
+
+
+def test_when_unsure_it_asks_and_only_the_next_task_may_say_yes(world):
+    asked = world.do("on(red, green)?")
+    assert asked.code == ErrorCode.NOT_UNDERSTOOD and not world.moved
+    assert "the red cube on the green cube" in asked.message
+    assert world.do("yes").success and world.on(0, 2)
+    world.do("table(red)?")
+    world.do("refuse(unrelated)")
+    assert not world.do("yes").success and not world.moved

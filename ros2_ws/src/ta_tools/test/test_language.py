@@ -1,0 +1,77 @@
+"""The planner's sentences, the judge of its goals, and its training."""
+
+import itertools
+import json
+import random
+
+import pytest
+from ta_core.grammar import parse
+from ta_core.scene import COLORS
+from ta_language_planner.reader import Reader
+from ta_tools import cli
+from ta_tools.language.judge import acts, same_meaning
+from ta_tools.language.phrasebook import Phrasebook, voices
+from ta_tools.language.sentences import generate, held_out
+
+BOOK = Phrasebook(voices("train"))
+
+
+def test_every_training_phrase_expands_to_words_and_a_goal():
+    rng = random.Random(0)
+    for symbol, phrases in BOOK.phrases.items():
+        for phrase in phrases:
+            words, meaning = BOOK.expand(phrase, rng)
+            assert not set(words) & set("{}"), (phrase.voice, phrase.line)
+            if symbol in ("task", "do", "reply", "refusal"):
+                parse(meaning)
+
+
+def test_a_held_out_label_names_only_colours_that_its_sentence_does():
+    for sentence in (s for s in held_out("dev") + held_out("test") if s.voice == "teacher"):
+        named = [c for c in COLORS if c in str(sentence.goal)]
+        assert all(color in sentence.text.lower() for color in named), sentence.text
+
+
+def test_held_out_voices_are_not_trained_on():
+    trained = {p.name for p in voices("train")}
+    assert not trained & {p.name for p in voices("dev") + voices("test")}
+    assert len(held_out("test")) >= 500
+
+
+def test_sentences_are_varied_and_follow_their_seed():
+    first, again = (list(itertools.islice(generate(BOOK, random.Random(1)), 1000)) for _ in "12")
+    assert first == again
+    assert len({s.text for s in first}) > 970
+
+
+@pytest.mark.parametrize(
+    ("written", "meant", "same"),
+    [
+        ("swap(blue + red)", "swap(red + blue)", True),
+        ("tower(blue cube + red cube, up)", "on(red cube, blue cube)", True),
+        ("shift(red, left, 50 mm)", "shift(red, left, 5 cm)", True),
+        ("refuse(question)", "refuse(unrelated)", True),
+        ("on(blue, red)", "on(red, blue)", False),
+        ("shift(red, left)", "at(red, left)", False),
+        ("table(all cube)", "table(all cube not(red))", False),
+        ("on(leftmost cube, red)", "on(rightmost cube, red)", False),
+        ("refuse(unsupported)", "on(red, blue)", False),
+        ("on(red, blue)", "refuse(unsupported)", False),
+        ("undo", "again", False),
+    ],
+)
+def test_the_judge(written, meant, same):
+    assert same_meaning(parse(written), parse(meant)) == same
+
+
+def test_a_goal_about_what_is_never_there_does_not_act():
+    refusal = parse("refuse(unrelated)")
+    assert acts(parse("on(red, blue)"), refusal)
+    assert not acts(parse('on("kettle", blue)'), refusal)
+
+
+def test_the_debug_preset_trains_weights_that_load(tmp_path, capsys):
+    assert cli.main(["train", "planner", "--preset", "debug", "--out", str(tmp_path)]) == 0
+    assert json.loads(capsys.readouterr().out)["steps"] == 3
+    assert json.loads((tmp_path / "planner.json").read_text())["seed"] == 0
+    assert not Reader.load(tmp_path).read("stack the red cube on the blue cube").sure
