@@ -34,6 +34,8 @@ def main(args: argparse.Namespace) -> int:
         with private_session(stack) as (_, client):
             while not (client.ready() or stop.made):
                 client.spin_once()
+            if stop.made:
+                return INTERRUPTED
             print(f"Task: {args.task}", flush=True)
             status = carry_out(client, args.task, stop)
     except NodeDied as error:
