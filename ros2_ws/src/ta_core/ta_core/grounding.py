@@ -154,33 +154,39 @@ class Grounder:
 
     def _sort(self, subjects: Objects, attribute: str, layout: str) -> list[Condition]:
         groups = _classes(subjects, attribute)
-        bowls = [o for o in self.scene if o.is_container]
-        own = {bowl.color: bowl for bowl in bowls} if attribute == "color" else {}
-        if layout == "bowls" or (not layout and all(g[0].color in own for g in groups)):
-            return self._into_bowls(groups, bowls, own)
+        members = [tuple(o.id for o in group) for group in groups]
         if layout == "corners":
             return [self._corners(groups)]
         if layout == "lines":
-            return [
-                Pattern("line", (tuple(o.id for o in g),), "horizontal") for g in groups if g[1:]
-            ]
-        apart = Pattern("groups", tuple(tuple(o.id for o in group) for group in groups))
-        return [self._tower(g) for g in groups if g[1:]] if layout == "towers" else [apart]
+            return [Pattern("line", (group,), "horizontal") for group in members if group[1:]]
+        if layout == "towers":
+            return [self._tower(group) for group in groups if group[1:]]
+        homes = self._bowls_for(groups, attribute == "color", asked=layout == "bowls")
+        inside = [Fact("in", i, (bowl.id,)) for k, bowl in homes.items() for i in members[k]]
+        rest = tuple(group for k, group in enumerate(members) if k not in homes)
+        # Kinds that have no bowl are gathered on the table.
+        gathered = [Pattern("groups", rest)] if sum(map(len, rest)) > 1 or not homes else []
+        return [*inside, *gathered]
 
-    def _into_bowls(
-        self, groups: list[Objects], bowls: Objects, own: dict[str, SceneObject]
-    ) -> list[Condition]:
+    def _bowls_for(
+        self, groups: list[Objects], by_color: bool, asked: bool
+    ) -> dict[int, SceneObject]:
+        """A bowl for each group, by its index. Unless `asked`, only where the colours invite it."""
+        bowls = [o for o in self.scene if o.is_container]
+        homes = {
+            k: b for k, g in enumerate(groups) for b in bowls if by_color and b.color == g[0].color
+        }
+        spare = [bowl for bowl in bowls if bowl not in homes.values()]
+        homeless = [k for k in range(len(groups)) if k not in homes]
+        if not asked:
+            return homes if not homeless or (len(homes) > 1 and not spare) else {}
         if not bowls:
             raise TaskError(ErrorCode.NO_SUCH_OBJECT, "I see no bowl. Sort into corners instead.")
-        matched = [(g, own[g[0].color]) for g in groups if g[0].color in own]
-        others = [g for g in groups if g[0].color not in own]
-        spare = [bowl for bowl in bowls if all(bowl != taken for _, taken in matched)]
-        if len(others) > len(spare) and not matched:
-            raise self._impossible(f"there are {len(groups)} kinds and {len(bowls)} bowls")
-        pairs = matched + (
-            list(zip(others, spare, strict=False)) if len(others) <= len(spare) else []
-        )
-        return [Fact("in", o.id, (bowl.id,)) for group, bowl in pairs for o in group]
+        if len(homeless) <= len(spare):
+            return homes | dict(zip(homeless, spare, strict=False))
+        if not homes:
+            raise self._impossible(f"there are {len(groups)} kinds, and bowls for {len(bowls)}")
+        return homes
 
     def _corners(self, groups: list[Objects]) -> Pattern:
         if len(groups) > len(CORNERS):

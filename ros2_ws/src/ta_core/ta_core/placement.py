@@ -89,7 +89,7 @@ class Placer:
             return
         if not bases:
             xy = np.concatenate([np.reshape(exact, (-1, 2)), _grid(self.area)])
-            xy = xy[self.area.inset(xy) >= (0.003 if exact else item.width / 2)]
+            xy = xy[self.area.inset(xy) >= _MARGIN]
             for bowl in (o for o in scene if o.is_container):
                 inside = np.linalg.norm(xy - bowl.xy, axis=-1) < bowl.width / 2
                 xy = xy[inside == (bowl in bowls)]
@@ -110,7 +110,8 @@ class Placer:
     ) -> tuple[Array, Array]:
         for fact in facts:
             xy = xy[margin(fact, xy, scene, self.area) >= _MARGIN]
-        cost = 0.05 * np.linalg.norm(xy - item.xy, axis=-1)
+        overhang = np.maximum(item.width / 2 - self.area.inset(xy), 0)
+        cost = 0.05 * np.linalg.norm(xy - item.xy, axis=-1) + 5 * overhang
         for fact in facts:
             cost += self._dislike(fact, item, xy, scene)
         return xy, cost

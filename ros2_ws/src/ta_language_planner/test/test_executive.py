@@ -108,6 +108,18 @@ def test_a_bowl_takes_a_second_layer():
     assert all(o.gap(bowl) < 0.06 and o.position[2] < 0.07 for o in world.scene)
 
 
+def test_sorting_uses_bowls_of_the_cubes_colours_and_leaves_a_cube_that_has_none():
+    bowls = [
+        SceneObject(i, "bowl", color, (0.4, y, 0.02), (0.16, 0.16, 0.04))
+        for i, color, y in ((8, "red", -0.2), (9, "blue", 0.2))
+    ]
+    world = World(
+        *bowls, cube(0, "red", 0.6, 0.2), cube(1, "blue", 0.6, 0), cube(2, "pink", 0.6, -0.2)
+    )
+    assert world.do("sort(all cube, color)").success and sorted(world.moved) == [0, 1]
+    assert world.scene[0].is_inside(bowls[0]) and world.scene[1].is_inside(bowls[1])
+
+
 def test_later_stages_keep_earlier_stacks_and_add_up_shifts(world):
     assert world.do("on(red, #3) then on(#3, #4)").success
     assert world.on(0, 3) and world.on(3, 4)
