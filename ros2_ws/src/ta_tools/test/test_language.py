@@ -75,3 +75,12 @@ def test_the_debug_preset_trains_weights_that_load(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["steps"] == 3
     assert json.loads((tmp_path / "planner.json").read_text())["seed"] == 0
     assert not Reader.load(tmp_path).read("stack the red cube on the blue cube").sure
+
+
+def test_held_out_constructions_are_not_trained_on():
+    marks = ("high time", "were you to", "what better", "might as well", "may as well", "in lieu")
+    marks += ("what's stopping", "it falls to", "you'd think", "whereupon", "no sooner")
+    held = [s.text.lower() for s in held_out("test") if s.voice == "constructions"]
+    assert all(any(mark in text for mark in marks) for text in held)
+    trained = " ".join(p.words.lower() for phrases in BOOK.phrases.values() for p in phrases)
+    assert not [mark for mark in marks if mark in trained]
