@@ -30,7 +30,7 @@ class Controller:
         """How the last instruction ended; None while one runs."""
         self._robot = Robot(profile, TrajectoryTopics(profile))
         self._action: Action[Outcome] | None = None
-        self._stopped = False
+        self._stopped = self._faulted = False
 
     @property
     def busy(self) -> bool:
@@ -45,7 +45,7 @@ class Controller:
         if self.busy:
             raise RuntimeError("An instruction is running. Cancel it and wait for its outcome.")
         self._robot.observe(now, None, scene)
-        self._robot.phase, self.outcome = "plan", None
+        self._robot.phase, self.outcome, self._faulted = "plan", None, False
         self._action = self._halt(_STOPPED) if self._stopped else self._run(instruction)
 
     def cancel(self, now: float) -> None:
@@ -80,7 +80,8 @@ class Controller:
         return self._robot.take_commands()
 
     def _interrupt(self, now: float, outcome: Outcome) -> None:
-        if self.busy:
+        # A fault already halts the arm, and must be reported: a cancelled move may be tried again.
+        if self.busy and not self._faulted:
             self._robot.observe(now, None, None)
             self._action = self._halt(outcome)
 
@@ -104,6 +105,7 @@ class Controller:
                 return outcome
             except TaskError as error:
                 outcome = Outcome(error.code, f"{outcome.message} Then: {error.message}")
+        self._faulted = True
         return (yield from self._halt(outcome))
 
     def _halt(self, outcome: Outcome) -> Action[Outcome]:

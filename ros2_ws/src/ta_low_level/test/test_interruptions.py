@@ -188,3 +188,12 @@ def test_the_move_breaks_off_if_a_bystander_takes_the_place(make_rig):
 def test_a_bystander_that_moves_out_of_the_way_is_let_pass(rig):
     rig.sim.disturb("o2", (-0.06, 0.05))
     assert rig.finish().success
+
+
+@pytest.mark.parametrize("interrupt", ["cancel", "stop"])
+def test_an_interruption_does_not_hide_a_fault(rig, interrupt):
+    rig.deliver = lambda command: "" if len(command.joints) > 2 else rig.sim.command(command)
+    rig.run_until("brake")
+    getattr(rig.controller, interrupt)(rig.sim.time)
+    assert rig.finish().code == ErrorCode.NO_RESPONSE
+    assert rig.sent[-1].positions[-1] == pytest.approx(rig.arm, abs=0.005)
