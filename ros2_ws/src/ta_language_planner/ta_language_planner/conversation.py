@@ -78,9 +78,12 @@ class Conversation:
         self._question = request, ambiguity
 
     def remember(
-        self, request: Request, subjects: tuple[int, ...], start: Scene, moved: set[int]
+        self, request: Request, subjects: tuple[int, ...], start: Scene, moved: set[int], done: bool
     ) -> None:
-        self._last, self.recent, self._moved = request, subjects, tuple(sorted(moved))
+        self._last, self.recent = request, subjects
+        if not done and all(s.name == "return" for stage in request.goal.stages for s in stage):
+            return  # An undo that broke off must still lead to the same places when asked again.
+        self._moved = tuple(sorted(moved))
         self.before.update(dict.fromkeys(moved, start))
         self.before = {i: scene for i, scene in self.before.items() if i in start}
 

@@ -176,7 +176,11 @@ class Executive:
             code = ErrorCode.GOAL_NOT_REACHED  # A refusal would promise that nothing moved.
         if execution and task.request and not task.dry_run:
             self._conversation.remember(
-                task.request, task.subjects, execution.start, execution.moved
+                task.request,
+                task.subjects,
+                execution.start,
+                execution.moved,
+                code == ErrorCode.NONE,
             )
         subgoals = execution.subgoals if execution else ()
         texts = tuple(

@@ -213,3 +213,14 @@ def test_when_unsure_it_asks_and_only_the_next_task_may_say_yes(world):
     world.do("table(red)?")
     world.do("refuse(unrelated)")
     assert not world.do("yes").success and not world.moved
+
+
+@pytest.mark.parametrize("retry", ["undo", "again"])
+def test_an_undo_that_broke_off_can_be_asked_for_again(world, retry):
+    start, executive = world.scene, world.executive
+    world.do("on(red, blue)")
+    executive.submit(0.0, "undo")
+    assert executive.step(0.0, world.scene)
+    executive.finish_instruction(0.0, Outcome(ErrorCode.STOPPED, "The arm is stopped."))
+    assert world.do(retry).success
+    assert all(world.scene[o.id].position == pytest.approx(o.position, abs=0.004) for o in start)
