@@ -25,9 +25,9 @@ _BESIDE = 0.09
 
 class AmbiguousError(TaskError):
     def __init__(self, term: Term, candidates: Objects, scene: Scene, area: Workspace) -> None:
-        names = captioner.join((captioner.name(o, scene, area) for o in candidates), "or")
+        self.options = captioner.join((captioner.name(o, scene, area) for o in candidates), "or")
         super().__init__(
-            ErrorCode.AMBIGUOUS, f"Which do you mean: {names}? Answer as the next task."
+            ErrorCode.AMBIGUOUS, f"Which do you mean: {self.options}? Answer as the next task."
         )
         self.term = term
         self.candidates = tuple(o.id for o in candidates)

@@ -161,6 +161,10 @@ class Executive:
             if reading.sure:
                 raise
             message = f"I am not sure what you mean, and my best guess fails: {error.message}"
+            if isinstance(error, AmbiguousError):  # No question is open, so none may be asked.
+                message = (
+                    f"I am not sure what you mean. Put it another way, naming {error.options}."
+                )
             raise TaskError(ErrorCode.NOT_UNDERSTOOD, message) from error
         if not reading.sure:
             self._conversation.ask(request)

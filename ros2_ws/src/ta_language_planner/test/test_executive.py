@@ -224,3 +224,9 @@ def test_an_undo_that_broke_off_can_be_asked_for_again(world, retry):
     executive.finish_instruction(0.0, Outcome(ErrorCode.STOPPED, "The arm is stopped."))
     assert world.do(retry).success
     assert all(world.scene[o.id].position == pytest.approx(o.position, abs=0.004) for o in start)
+
+
+def test_an_unsure_reading_asks_no_question_that_cannot_be_answered(world):
+    result = world.do("near(pink, red)?")
+    assert result.code == ErrorCode.NOT_UNDERSTOOD and "?" not in result.message
+    assert "the leftmost pink cube or the rightmost pink cube" in result.message
