@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from ta_core import captioner
-from ta_core.binding import bind
+from ta_core.binding import bind, ids
 from ta_core.checker import Fact, margin, project
 from ta_core.clearance import Hand, body_clearance, grasp_yaws, hand_clearance
 from ta_core.errors import ErrorCode, TaskError
@@ -15,7 +15,7 @@ from ta_core.grammar import parse
 from ta_core.grounding import Grounder
 from ta_core.instruction import Instruction
 from ta_core.scene import BOWL_FLOOR, CONTACT, Scene, SceneObject
-from ta_core.selection import Resolver
+from ta_core.selection import AmbiguousError, Resolver
 from ta_core.signals import Array
 from ta_core.workspace import Workspace
 
@@ -27,6 +27,7 @@ _PITCH = 0.005
 _BATCH = 400
 _MARGIN = 0.004
 """How far inside a relation's bounds to aim, so that it survives the error of placing."""
+_NOT_MOVES = ("keep", "clear", "swap", "line", "tower", "group", "spread", "corners", "sort")
 
 
 @dataclass(frozen=True)
@@ -145,16 +146,21 @@ def resolve_instruction(
     instruction: Instruction, scene: Scene, area: Workspace, hand: Hand
 ) -> SceneObject:
     """The object that an instruction moves, at the pose where it should end."""
-    goal = bind(parse(instruction.statement), Resolver(scene, area))
-    if instruction.target:
-        item = Resolver(scene, area).select(goal.first.args[0], "subject")[0]
-        return replace(item, position=instruction.target.position, yaw=instruction.target.yaw)
-    conditions = Grounder(scene, area).conditions(goal.stages[0])
-    facts = [c for c in conditions if isinstance(c, Fact)]
-    if goal.stages[1:] or facts != conditions or len({f.subject for f in facts}) != 1:
+    try:
+        goal = bind(parse(instruction.statement), Resolver(scene, area))
+    except AmbiguousError as error:
+        message = f"That could mean {error.options}. Name one by its id in `scene`, as in #3."
+        raise TaskError(error.code, message) from error
+    stage, *later = goal.stages
+    subjects = {i for statement in stage for i in ids(statement.args[0])}
+    if later or len(subjects) != 1 or any(s.name in _NOT_MOVES for s in stage):
         message = "An instruction moves one object. Send this to execute_task instead."
         raise TaskError(ErrorCode.BAD_INPUT, message)
-    if placed := Placer(area, hand).place(scene[facts[0].subject], facts, scene, scene.objects):
+    item = scene[subjects.pop()]
+    if instruction.target:
+        return replace(item, position=instruction.target.position, yaw=instruction.target.yaw)
+    facts = [c for c in Grounder(scene, area).conditions(stage) if isinstance(c, Fact)]
+    if placed := Placer(area, hand).place(item, facts, scene, scene.objects):
         return placed
     wanted = captioner.describe(facts[0], scene, area)
     raise TaskError(

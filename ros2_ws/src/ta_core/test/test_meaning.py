@@ -1,12 +1,16 @@
 """Selectors, the checker and the captioner, on one table whose answers are known."""
 
 import pytest
+from ta_bringup.data import robot_path
 from ta_core import captioner
 from ta_core.binding import bind, ids
 from ta_core.checker import unmet
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import parse
 from ta_core.grounding import Grounder
+from ta_core.instruction import Instruction, Target
+from ta_core.placement import resolve_instruction
+from ta_core.profile import load_profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.selection import Resolver
 from ta_core.workspace import Workspace
@@ -139,3 +143,20 @@ def test_captions():
         "the rightmost red cube in the front right corner",
     } <= captions
     assert "the blue cube on the green cylinder" not in captions
+
+
+@pytest.mark.parametrize("target", [None, Target((0.6, -0.1, 0.02), 0.0)])
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("table(all red)", "moves one object"),
+        ("table(pink); table(green)", "moves one object"),
+        ("table(pink) then on(pink, green)", "moves one object"),
+        ("keep(pink)", "moves one object"),
+        ("table(red)", "by its id"),
+    ],
+)
+def test_an_instruction_must_move_exactly_one_object(statement, words, target):
+    hand = load_profile(robot_path("panda")).hand
+    with pytest.raises(TaskError, match=words):
+        resolve_instruction(Instruction("", statement, target), TABLE, AREA, hand)

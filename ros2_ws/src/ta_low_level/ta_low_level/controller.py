@@ -92,7 +92,7 @@ class Controller:
         except TaskError as error:
             outcome = Outcome(error.code, error.message)
         else:
-            return Outcome(message=f"Done: {instruction.text or 'the arm is clear'}.")
+            return Outcome(message=f"Done: {instruction.text}." if instruction.text else "Done.")
         if self._robot.last_moved == began:
             return outcome
         if outcome.code < ErrorCode.CANCELLED:
