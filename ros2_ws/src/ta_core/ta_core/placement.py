@@ -102,7 +102,7 @@ class Placer:
             bases = [
                 o for o in obstacles for bowl in bowls if o.is_inside(bowl) and o.bottom < CONTACT
             ]
-        for base in (o for o in bases if o.has_flat_top):
+        for base in (o for o in bases if o.has_flat_top and self.area.inset(np.array(o.xy)) >= 0):
             pose = item.placed(*base.xy, base.top, base.yaw)
             yield pose, *self._rate(item, facts, scene, np.array([base.xy]))
 

@@ -14,6 +14,8 @@ CORNERS = ("back left", "back right", "front left", "front right")
 _VIEWER_AXES = {"left": (0, -1), "right": (0, 1), "front": (1, 0), "back": (-1, 0)}
 _ROBOT_AXES = {"inner": (-1, 0), "outer": (1, 0)}
 """The sides nearest to and farthest from the robot, from any viewpoint."""
+_OUTSKIRTS = 0.1
+"""How far outside the work area the arm still fetches an object, in metres."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Workspace:
     def inset(self, xy: Array) -> Array:
         """Distance from points (..., 2) to the nearest side; negative outside."""
         return np.asarray((self.half_size - np.abs(xy - self.centre)).min(axis=-1))
+
+    def within_reach(self, xy: tuple[float, float]) -> bool:
+        """Whether the arm fetches an object from there."""
+        return bool(self.inset(np.array(xy)) >= -_OUTSKIRTS)
 
     def landmark(self, region: str) -> Array:
         """The middle, the midpoint of a side, or a corner."""

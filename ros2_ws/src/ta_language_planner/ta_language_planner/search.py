@@ -18,6 +18,7 @@ from ta_core.placement import ROOM, Placer
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.workspace import Workspace
 
+from ta_language_planner import refusals
 from ta_language_planner.layouts import layouts
 
 _TRIES = 12
@@ -115,6 +116,8 @@ class _Builder:
 
     def build(self) -> list[Move]:
         while waiting := self._waiting():
+            for i in self.kept.intersection(waiting):
+                raise refusals.must_stay(self.scene[i], self.scene, self.area)
             if len(self.moves) > 3 * len(self.scene.objects):
                 raise _stuck(self.facts[waiting[0]][0], self.scene, self.area)
             self._advance(waiting)
@@ -178,7 +181,8 @@ class _Builder:
             if target := self._place(item.id, [o for o in scene if o.id not in yielding | extra]):
                 break
         else:
-            raise _stuck(self.facts[item.id][0], scene, self.area)
+            cause = refusals.no_place(self._reason(item.id), scene, self.placer)
+            raise cause or _stuck(self.facts[item.id][0], scene, self.area)
         xy = np.array(target.xy)
         standing = [o for o in scene if o.id not in yielding | extra | {item.id}]
         for other in sorted(
@@ -197,12 +201,10 @@ class _Builder:
         self, item: SceneObject, reserved: SceneObject | None = None, depth: int = 0
     ) -> None:
         """Moves an object to the nearest place where it is in nobody's way."""
-        if item.id in self.kept or depth > len(self.scene.objects):
-            name = captioner.name(item, self.scene, self.area)
-            raise TaskError(
-                ErrorCode.IMPOSSIBLE,
-                f"I cannot do that without moving {name}, which I may not or cannot move.",
-            )
+        if item.id in self.kept:
+            raise refusals.must_stay(item, self.scene, self.area)
+        if depth > len(self.scene.objects):
+            raise refusals.walled_in(item, self.scene, self.area)
         while not self._graspable(item):
             self._set_aside(self._neighbour_to_move(item), reserved, depth + 1)
         # Room for the fingers is kept round every object and place that is still needed.
@@ -238,10 +240,7 @@ class _Builder:
             )
 
         if not near:
-            name = captioner.name(item, self.scene, self.area)
-            raise TaskError(
-                ErrorCode.IMPOSSIBLE, f"My fingers do not fit round {name}. Make room beside it."
-            )
+            raise refusals.walled_in(item, self.scene, self.area)
         return max(near, key=gain)
 
     def _graspable(self, item: SceneObject) -> bool:
@@ -263,6 +262,8 @@ class _Builder:
     def _move(self, target: SceneObject, reason: Fact) -> None:
         if target.id in self.kept:
             raise _stuck(reason, self.scene, self.area)
+        if not self.area.within_reach(self.scene[target.id].xy):
+            raise refusals.out_of_reach(self.scene[target.id], self.scene, self.area)
         self.moves.append(Move(self.scene, target, reason))
         self.scene = self.moves[-1].after
 

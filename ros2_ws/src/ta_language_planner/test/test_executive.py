@@ -230,3 +230,32 @@ def test_an_unsure_reading_asks_no_question_that_cannot_be_answered(world):
     result = world.do("near(pink, red)?")
     assert result.code == ErrorCode.NOT_UNDERSTOOD and "?" not in result.message
     assert "the leftmost pink cube or the rightmost pink cube" in result.message
+
+
+def big(label):
+    return SceneObject(1, label, "blue", (0.5, 0.1, 0.045), (0.09, 0.09, 0.09))
+
+
+@pytest.mark.parametrize(
+    ("others", "task", "cause"),
+    [
+        ([cube(1, "blue", 0.8, 0.42)], "on(blue, red)", "cannot reach the blue cube"),
+        ([cube(1, "blue", 0.5, 0.38)], "on(red, blue)", "Move the blue cube into it"),
+        ([big("cube")], "on(blue, red)", "too wide"),
+        ([big("sphere")], "at(blue, left)", "neither lift nor push"),
+        ([cube(1, "blue", 0.4, -0.2, 1)], "at(red, right); keep(blue)", "asked me to leave"),
+        (
+            [cube(1 + i, "blue", 0.5 + i % 2 * 0.04, i // 2 * 0.04) for i in range(4)],
+            "tower(all blue)",
+            "fingers do not fit",
+        ),
+        (
+            [SceneObject(1, "bowl", "blue", (0.5, 0.1, 0.02), (0.06, 0.06, 0.04))],
+            "in(red, bowl)",
+            "no room for the red cube in the blue bowl",
+        ),
+    ],
+)
+def test_what_cannot_be_done_is_refused_with_its_cause(others, task, cause):
+    result = World(cube(0, "red", 0.4, -0.2), *others).do(task)
+    assert result.code == ErrorCode.IMPOSSIBLE and cause in result.message

@@ -20,9 +20,6 @@ Skill = Callable[[Robot, Scene, SceneObject], Action[None]]
 SKILLS: dict[str, Skill] = {"pick_and_place": pick_and_place, "push": push}
 """In order of preference."""
 
-_OUTSKIRTS = 0.1
-"""How far outside the work area the arm still fetches an object, in metres."""
-
 
 def choose(instruction: Instruction, scene: Scene, profile: Profile) -> tuple[Skill, SceneObject]:
     """The skill, and the object as it should end. Raises TaskError to refuse."""
@@ -52,7 +49,7 @@ def _checked(wanted: SceneObject, scene: Scene, profile: Profile) -> SceneObject
         raise _impossible(item, "stays where it is. Move something else")
     if load := scene.load(item):
         raise _impossible(item, f"carries the {load[-1].color} {load[-1].label}. Move that first")
-    if profile.workspace.inset(np.array(item.xy)) < -_OUTSKIRTS:
+    if not profile.workspace.within_reach(item.xy):
         raise _impossible(item, "is far outside the work area. Put it back by hand")
     if profile.workspace.inset(np.array(wanted.xy)) < -CONTACT:
         raise _impossible(item, "would end outside the work area. Choose a place inside")
