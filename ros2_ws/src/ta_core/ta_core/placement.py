@@ -14,7 +14,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import parse
 from ta_core.grounding import Grounder
 from ta_core.instruction import Instruction
-from ta_core.scene import BOWL_FLOOR, CONTACT, Scene, SceneObject
+from ta_core.scene import BOWL_FLOOR, CONTACT, Scene, SceneObject, Vector
 from ta_core.selection import AmbiguousError, Resolver
 from ta_core.signals import Array
 from ta_core.workspace import Workspace
@@ -27,6 +27,8 @@ _PITCH = 0.005
 _BATCH = 400
 _MARGIN = 0.004
 """How far inside a relation's bounds to aim, so that it survives the error of placing."""
+_UNSEEN = 0.5
+"""The cost of a place that the camera cannot see, as metres from the ideal one."""
 _NOT_MOVES = ("keep", "clear", "swap", "line", "tower", "group", "spread", "corners", "sort")
 
 
@@ -34,6 +36,8 @@ _NOT_MOVES = ("keep", "clear", "swap", "line", "tower", "group", "spread", "corn
 class Placer:
     area: Workspace
     hand: Hand
+    eye: Vector | None = None
+    """Where the camera is. A place that it sees is preferred, since only that can be confirmed."""
 
     def place(
         self,
@@ -45,6 +49,8 @@ class Placer:
         """`item` at its best pose, or None. `scene` holds the anchors of the facts."""
         obstacles = [o for o in obstacles if o.id != item.id]
         for pose, xy, cost in self._levels(item, facts, scene, obstacles):
+            if self.eye:
+                cost = cost + _UNSEEN * _hidden(pose, xy, obstacles, self.eye)
             best = np.argsort(cost, kind="stable")
             for start in range(0, len(best), _BATCH):
                 batch = best[start : start + _BATCH]
@@ -166,6 +172,17 @@ def resolve_instruction(
     raise TaskError(
         ErrorCode.IMPOSSIBLE, f"There is no room to put {wanted}. Clear the place first."
     )
+
+
+def _hidden(pose: SceneObject, xy: Array, obstacles: list[SceneObject], eye: Vector) -> Array:
+    """At each of `xy` (n, 2), whether something hides the top of `pose` from `eye`."""
+    hidden = np.zeros(len(xy), bool)
+    for other in (o for o in obstacles if o.top > pose.top + CONTACT):
+        heights = np.linspace(max(other.bottom, pose.top), other.top, 5)
+        shares = (heights - pose.top) / (eye[2] - pose.top)
+        sight = xy + shares[:, None, None] * (np.array(eye[:2]) - xy)
+        hidden |= (np.linalg.norm(sight - other.xy, axis=-1) < 0.6 * other.width).any(axis=0)
+    return hidden
 
 
 @cache

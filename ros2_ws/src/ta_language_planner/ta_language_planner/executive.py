@@ -44,7 +44,7 @@ class Executive:
     def __init__(self, profile: Profile, reader: GoalReader) -> None:
         self.result: TaskResult | None = None
         self._reader = reader
-        self._placer = Placer(profile.workspace, profile.hand)
+        self._placer = Placer(profile.workspace, profile.hand, profile.camera.position)
         self._conversation = Conversation(profile.workspace)
         self._task = _Task("", False, 0.0)
         self.busy = False

@@ -78,3 +78,13 @@ def test_a_missing_file_is_one_line_on_standard_error(tmp_path, capsys):
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert "absent.jsonl" in err
+
+
+def test_behind_a_tower_it_chooses_a_place_that_the_camera_can_confirm():
+    tower = [
+        {"name": color, "shape": "cube", "color": color, "position": [0.52, 0, 0.02 + 0.04 * level]}
+        for level, color in enumerate(["blue", "green", "yellow", "purple", "pink"])
+    ]
+    result = answer(line(scene={"objects": [OBJECTS[0], *tower]}), "behind(red, blue)")
+    x, y, _ = result["final"]["a"]
+    assert result["success"] and abs(y) < 0.52 - x < 0.15
