@@ -135,6 +135,7 @@ workspace_inputs() (
   echo ./*/{msg,srv,action}/* ./*/launch/*.py
 )
 workspace_run() (
+  trap 'exit 130' INT  # A subshell loses the trap, and would report Ctrl-C as a failed build.
   say "building the workspace"
   enter_venv
   python -m colcon --log-level error --log-base "$workspace/log" build --symlink-install \
