@@ -95,7 +95,9 @@ class Placer:
         if not (self.hand.fits(item) or pushable):
             return
         if not bases:
-            xy = np.concatenate([np.reshape(exact, (-1, 2)), _grid(self.area)])
+            # What fits in a bowl must not depend on where the bowl stands.
+            grid = _grid(self.area) + (bowls[0].xy - self.area.centre if bowls else 0)
+            xy = np.concatenate([np.reshape(exact, (-1, 2)), grid])
             xy = xy[self.area.inset(xy) >= _MARGIN]
             for bowl in (o for o in scene if o.is_container):
                 inside = np.linalg.norm(xy - bowl.xy, axis=-1) < bowl.width / 2
@@ -141,8 +143,8 @@ class Placer:
             case "spot" | "side":
                 return -10 * slack
             case "in":
-                # Start at the wall, to leave the middle for the next one.
-                return np.abs(slack - 0.028)
+                # A cross along the wall leaves room for four, and for the fingers beside each.
+                return np.asarray(np.abs(slack - 0.028) + np.abs(offset).min(axis=-1))
             case "at" | "near" | "against":
                 return -np.minimum(slack, 0.085)
         return -np.minimum(slack, 0.03)

@@ -101,9 +101,10 @@ def test_lines_towers_and_sorts_on_crowded_tables(seed):
     assert all((a.gap(b) < 0.1) == (a.color == b.color) for a, b in combinations(sort.scene, 2))
 
 
-def test_a_bowl_takes_a_second_layer():
-    bowl = SceneObject(9, "bowl", "red", (0.5, 0.15, 0.02), (0.16, 0.16, 0.04))
-    world = World(bowl, *(cube(i, "red", 0.33 + 0.068 * i, -0.2 + i % 2 / 10) for i in range(6)))
+@pytest.mark.parametrize("xy", [(0.5, 0.15), (0.5012, 0.1983)])
+def test_a_bowl_takes_eight_cubes_in_two_layers_wherever_it_stands(xy):
+    bowl = SceneObject(9, "bowl", "red", (*xy, 0.02), (0.16, 0.16, 0.04))
+    world = World(bowl, *(cube(i, "red", 0.33 + 0.048 * i, -0.2 + i % 2 / 10) for i in range(8)))
     assert world.do("sort(all cube, color)").success
     assert all(o.gap(bowl) < 0.06 and o.position[2] < 0.07 for o in world.scene)
 
