@@ -133,7 +133,7 @@ class Executive:
         elif instruction := task.execution.next_instruction(scene):
             return instruction
         else:
-            verdict = "Done" if task.execution.moved else "Already so"
+            verdict = "Done" if task.has_moved else "Already so"
             self._end(ErrorCode.NONE, f"{verdict}: {task.execution.summary}.")
         return None
 

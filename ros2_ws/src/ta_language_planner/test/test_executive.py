@@ -260,3 +260,12 @@ def big(label):
 def test_what_cannot_be_done_is_refused_with_its_cause(others, task, cause):
     result = World(cube(0, "red", 0.4, -0.2), *others).do(task)
     assert result.code == ErrorCode.IMPOSSIBLE and cause in result.message
+
+
+def test_a_goal_met_by_putting_the_load_down_was_not_already_so(world):
+    executive = world.executive
+    executive.submit(0.0, "table(red)")
+    assert executive.step(0.0, replace(world.scene, arm_clear=False)) == GET_CLEAR
+    executive.finish_instruction(0.0, Outcome())
+    executive.step(0.0, world.scene)
+    assert executive.result.message == "Done: the red cube on the table."
