@@ -90,7 +90,10 @@ def _check(case: dict[str, Any]) -> tuple[str, SceneSpec]:
     if not isinstance(case.get("task"), str):
         raise DocumentError("task: expected a sentence")
     try:
+        case["task"].encode()  # JSON can hold half of a surrogate pair, which is not text.
         return case["task"], parse_scene(case.get("scene"))
+    except UnicodeEncodeError as error:
+        raise DocumentError(f"task: character {error.start + 1} is not valid Unicode") from None
     except DocumentError as error:
         raise DocumentError(f"scene: {error}") from None
 

@@ -50,6 +50,7 @@ def test_a_refusal_moves_nothing():
         (b"[1]", None, "expected an object"),
         (line(id=float("nan")), None, "id:"),
         (line(task=None), 7, "task:"),
+        (line(task="put \ud800"), 7, "task: character 5"),
         (line(scene=None), 7, "scene: expected a mapping"),
         (line(scene={"objects": [{**OBJECTS[0], "color": "x"}]}), 7, "scene: objects[0].color"),
     ],
