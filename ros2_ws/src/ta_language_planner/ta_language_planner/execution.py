@@ -70,7 +70,7 @@ class Execution:
             left = unmet(self._agenda.conditions, scene, self._area)[0]
             wanted = captioner.describe(left, scene, self._area)
             message = (
-                f"I gave up on getting {wanted} after {len(self._past)} moves. {self._trouble}"
+                f"I gave up on getting {wanted} after {len(self._past)} tries. {self._trouble}"
             )
             raise TaskError(ErrorCode.GOAL_NOT_REACHED, message.strip())
         self._active = _aimed(self._moves.pop(0), scene)

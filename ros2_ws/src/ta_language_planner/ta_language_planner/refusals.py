@@ -38,7 +38,7 @@ def no_place(fact: Fact, scene: Scene, placer: Placer) -> TaskError | None:
         if area.inset(np.array(anchor.xy)) < 0:
             return _impossible(f"I work only inside the work area. Move {other} into it first.")
         if fact.name == "in":
-            return _impossible(f"There is no room for {name} in {other}. Put fewer things in it.")
+            return _impossible(f"There is no room for {name} in {other}. Choose another place.")
     return None
 
 

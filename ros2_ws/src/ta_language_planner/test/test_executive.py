@@ -269,3 +269,11 @@ def test_a_goal_met_by_putting_the_load_down_was_not_already_so(world):
     executive.finish_instruction(0.0, Outcome())
     executive.step(0.0, world.scene)
     assert executive.result.message == "Done: the red cube on the table."
+
+
+def test_giving_up_counts_tries_and_quotes_the_low_level(world):
+    executive = world.executive
+    executive.submit(0.0, "on(red, green)")
+    while executive.step(0.0, world.scene):
+        executive.finish_instruction(0.0, Outcome(ErrorCode.NO_PATH, "The arm has no room."))
+    assert executive.result.message.endswith("after 7 tries. The arm has no room.")
