@@ -65,7 +65,8 @@ CHOICES = {
 }
 
 _DIGITS = tuple("0123456789")
-_MAX_DIGITS = 9
+_MAX_DIGITS = 7
+"""On each side of the point. A float holds that many, so a goal prints as it was written."""
 _MAX_DEPTH = 4
 _WORD = re.compile(r"[^\W\d]+|\S")
 

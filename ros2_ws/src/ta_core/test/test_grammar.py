@@ -57,3 +57,13 @@ def test_an_error_lists_what_could_stand_there(text, expected):
 def test_nesting_is_bounded():
     with pytest.raises(GrammarError):
         parse("table(" + "not(" * 2000 + "red" + ")" * 2001)
+
+
+def test_the_longest_number_prints_back():
+    words = split_words("shift(red, left, 9")
+    for ending in (".", "cm"):
+        while "9" in next_words(words):
+            words.append("9")
+        words.append(ending)
+    goal = parse(" ".join([*words, ")"]))
+    assert parse(str(goal)) == goal
