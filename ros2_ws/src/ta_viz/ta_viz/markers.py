@@ -88,7 +88,8 @@ def _subgoal_list(progress: Progress, workspace: Workspace) -> list[Marker]:
     lines = [(line, _WHITE) for line in textwrap.wrap(progress.task, _TEXT_COLUMNS, max_lines=2)]
     for number, subgoal in enumerate(subgoals[first : first + _MOST_SUBGOALS], first + 1):
         state, color = _STATES[subgoal.state]
-        lines.append((f"{number}. {subgoal.instruction.text} [{state}]", color))
+        entry = f"{number}. {subgoal.instruction.text} [{state}]"
+        lines += [(line, color) for line in textwrap.wrap(entry, _TEXT_COLUMNS)]
     x, y = workspace.x[0], workspace.y[1] + 0.3
     return [
         _text(line, (x, y, 0.7 - 1.4 * _TEXT_HEIGHT * row), color)

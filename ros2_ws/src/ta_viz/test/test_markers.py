@@ -19,8 +19,8 @@ SCENE = Scene(
 MOVE = Instruction("put the red cube there", "at(#4, middle)", Target((0.5, 0.0, 0.02)))
 
 
-def drawn(*states, task="tidy up", scene=SCENE):
-    progress = Progress(task, "", tuple(Subgoal(MOVE, 4, state) for state in states))
+def drawn(*states, task="tidy up", scene=SCENE, move=MOVE):
+    progress = Progress(task, "", tuple(Subgoal(move, 4, state) for state in states))
     return draw(scene, progress, PROFILE.workspace, "base").markers
 
 
@@ -51,6 +51,15 @@ def test_a_long_list_keeps_the_current_subgoal_in_view():
         "20. put the red cube there [failed]",
         "21. put the red cube there [now]",
         "22. put the red cube there [next]",
+    ]
+
+
+def test_a_long_subgoal_wraps_so_that_its_state_stays_in_view():
+    text = "put the red cube between the rightmost green cube and the rightmost yellow cube"
+    markers = drawn(SubgoalState.ACTIVE, task="", move=Instruction(text, MOVE.statement))
+    assert [m.text for m in within(markers, "subgoals")] == [
+        "1. put the red cube between the rightmost green cube and the",
+        "rightmost yellow cube [now]",
     ]
 
 
