@@ -3,9 +3,17 @@
 from collections.abc import Iterator
 
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.grammar import STATEMENTS
+from ta_core.grammar import RANKS, STATEMENTS
 from ta_core.selection import Objects, Resolver, Role
 from ta_core.statements import Argument, Call, Goal, Selector, Term, referral
+
+_UNORDERED: dict[str, dict[str, tuple[str, ...]]] = {
+    "tower": {"up": (), "down": ()},
+    "line": {
+        **dict.fromkeys(("left", "right"), ("horizontal",)),
+        **dict.fromkeys(("front", "back"), ("vertical",)),
+    },
+}
 
 
 def bind(goal: Goal, resolver: Resolver) -> Goal:
@@ -29,6 +37,9 @@ def _bind_statement(statement: Call, resolver: Resolver) -> Iterator[Call]:
     first, *rest = statement.args
     moves_it = statement.name not in ("clear", "keep")
     subjects = resolver.select(first, "subject" if moves_it else "anchor")
+    if statement.name in _UNORDERED and rest and not _has_order(first):
+        # "All the cubes from left to right" gives a course, and leaves their order open.
+        rest = [*_UNORDERED[statement.name].get(str(rest[0]), rest)]
     if not rest or not isinstance(rest[0], Selector):
         yield Call(statement.name, (_refer(subjects), *rest))
         return
@@ -50,6 +61,12 @@ def _bind_statement(statement: Call, resolver: Resolver) -> Iterator[Call]:
             continue
         partnered += 1
         yield Call(statement.name, (_refer([subject]), _refer(anchors), *rest[1:]))
+
+
+def _has_order(selector: Argument) -> bool:
+    assert isinstance(selector, Selector)
+    ordering = {*RANKS, "stacked"}
+    return len(selector.terms) > 1 or any(f.name in ordering for f in selector.terms[0].filters)
 
 
 def _any_one(selector: Selector) -> Selector:

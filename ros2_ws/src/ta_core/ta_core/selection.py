@@ -118,6 +118,8 @@ class Resolver:
                 return [o for o in found if o.id == call.args[0]]
             case "thing":
                 return found
+            case "it" if not self.recent and term.quantity == "all":
+                return found  # With nothing said before, "them" is what is on the table.
             case "it" if not self.recent:
                 message = 'Nothing has been moved yet, so "it" means nothing. Name the object.'
                 raise TaskError(ErrorCode.AMBIGUOUS, message)

@@ -38,6 +38,7 @@ def conditions(text, area=AREA):
     [
         ("blue", [2]),
         ("all red", [0, 1]),
+        ("all it", [0, 1, 2, 3, 4, 6]),
         ("all thing", [0, 1, 2, 3, 4, 6]),
         ("all cube not(red + pink)", [2]),
         ("all red not(leftmost)", [1]),
@@ -88,6 +89,7 @@ def test_selectors(selector, expected):
         ("at(blue, middle)", True),
         ("tower(green + blue)", True),
         ("tower(green + blue, up)", False),
+        ("tower(all thing at(middle) not(sphere), down)", True),
         ("line(#0 + sphere + blue, right)", True),
         ("line(#0 + sphere + blue, left)", False),
         ("line(#0 + sphere + blue, vertical)", False),

@@ -81,7 +81,7 @@ def _fit_wall(
         errors = radii + inset + BOWL_THICKNESS * inner - rim[2]
         near = (np.abs(errors) < tolerance) & (points[2] < 2 * height)
         jacobian = np.vstack([offsets[:, near] / radii[near], np.ones(near.sum())]).T
-        rim = rim + np.linalg.lstsq(jacobian, errors[near])[0]
+        rim = rim + np.linalg.lstsq(jacobian, errors[near], rcond=None)[0]
     return rim, pixels[near & inner]
 
 
