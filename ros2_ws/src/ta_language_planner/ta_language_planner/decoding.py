@@ -59,12 +59,9 @@ def decode(model: "PreTrainedModel", codec: Codec, task: str) -> Decoded:
         ahead = draft[:-1] if draft[-1:] == [codec.end] else draft + [codec.blank] * BLANKS
         ahead = ahead[: longest - len(kept)]
         inputs = torch.tensor([unread + ahead], device=model.device)
-        output = body(input_ids=inputs, past_key_values=cache, use_cache=True)
-        states, cache, passes = (
-            output.last_hidden_state[0, len(unread) - 1 :],
-            output.past_key_values,
-            passes + 1,
-        )
+        output = body(input_ids=inputs, cache=cache, use_cache=True)
+        states = output.last_hidden_state[0, len(unread) - 1 :]
+        cache, passes = output.cache, passes + 1
         steps = list(follow(states, kept[-1].branches if kept else [Branch()]))
         agreed = 0
         while agreed < min(len(steps) - 1, len(ahead)) and steps[agreed].token == ahead[agreed]:
