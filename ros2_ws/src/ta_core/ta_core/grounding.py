@@ -157,6 +157,10 @@ class Grounder:
         members = [tuple(o.id for o in group) for group in groups]
         if layout == "corners":
             return [self._corners(groups)]
+        if layout in ("lines", "towers") and len(groups) == len(subjects):
+            raise self._impossible(
+                f"no two of those have the same {attribute}, to make {layout} of"
+            )
         if layout == "lines":
             return [Pattern("line", (group,), "horizontal") for group in members if group[1:]]
         if layout == "towers":

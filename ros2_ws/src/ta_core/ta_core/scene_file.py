@@ -21,7 +21,7 @@ _BOWL_EXTENTS = (0.16, 0.16, 0.04)
 _SIZE_RANGE = (0.01, 0.3)
 _SMALLEST_BOWL = 0.05
 _ROUNDING = 0.001
-"""How far a hand-written position may sink into a neighbour, or hover over it."""
+"""How far a position in a file may sink into a neighbour, or hover over it."""
 
 
 def _numbers(value: Any) -> list[Any]:

@@ -127,6 +127,7 @@ def test_the_robots_viewpoint_flips_directions_but_not_its_own_side():
         ("at(bowl, left)", ErrorCode.IMPOSSIBLE, "fixed"),
         ("shift(#0, left, 10 cm)", ErrorCode.IMPOSSIBLE, "work area"),
         ("shift(#0, right, 2 mm)", ErrorCode.IMPOSSIBLE, "1 cm or more"),
+        ("sort(sphere + pink, color, towers)", ErrorCode.IMPOSSIBLE, "no two"),
         ("corners(all thing)", ErrorCode.IMPOSSIBLE, "6 corners"),
     ],
 )
