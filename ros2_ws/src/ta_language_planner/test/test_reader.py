@@ -45,7 +45,10 @@ def test_drafting_writes_what_one_token_at_a_time_would(reader):
         branches = choices[tokens[-1]]
     decoded = decode(reader.model, reader.codec, task)
     assert decoded.words == branches[0].words[:-1]
-    assert decoded.passes < len(decoded.words) / 2
+
+
+def test_a_plain_task_takes_two_passes(reader):
+    assert decode(reader.model, reader.codec, "put the green cube on the pink cube").passes == 2
 
 
 def test_a_special_tokens_name_stays_text(reader):

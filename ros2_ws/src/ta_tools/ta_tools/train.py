@@ -12,6 +12,7 @@ from ta_tools.language import encoder_decoder, training
 
 _SETTINGS = {
     "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
+    "start": (str, "a folder of weights to go on from"),
     "seed": (int, "seeds the adapter and the sentences"),
     "rank": (int, "of the adapter"),
     "steps": (int, "how many batches to train on"),

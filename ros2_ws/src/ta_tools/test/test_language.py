@@ -7,7 +7,7 @@ import random
 import pytest
 from ta_core.grammar import parse
 from ta_core.scene import COLORS
-from ta_language_planner.reader import Reader
+from ta_language_planner.reader import SHIPPED, Reader
 from ta_tools import cli
 from ta_tools.language.judge import acts, same_meaning
 from ta_tools.language.phrasebook import Phrasebook, voices
@@ -84,3 +84,12 @@ def test_held_out_constructions_are_not_trained_on():
     assert all(any(mark in text for mark in marks) for text in held)
     trained = " ".join(p.words.lower() for phrases in BOOK.phrases.values() for p in phrases)
     assert not [mark for mark in marks if mark in trained]
+
+
+def test_training_goes_on_from_earlier_weights(tmp_path, capsys):
+    command = ["train", "planner", "--preset", "debug", "--start", str(SHIPPED)]
+    assert cli.main([*command, "--out", str(tmp_path / "narrow")]) == 1
+    assert "--rank 16" in capsys.readouterr().err
+    gently = ["--rank", "16", "--steps", "1", "--learning-rate", "1e-5"]
+    assert cli.main([*command, *gently, "--out", str(tmp_path)]) == 0
+    assert Reader.load(tmp_path).read("swap red and blue").goal == "swap(red + blue)"

@@ -7,15 +7,22 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
+from peft import (
+    LoraConfig,
+    PeftModel,
+    get_peft_model,
+    get_peft_model_state_dict,
+    set_peft_model_state_dict,
+)
 from scipy.optimize import minimize
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import parse
 from ta_language_planner.codec import Codec
 from ta_language_planner.decoding import decode
 from ta_language_planner.language_model import load_pretrained
 from ta_language_planner.reader import NAME, Calibration
 from ta_learning.run import Run, Schedule
-from ta_learning.weights import save_weights
+from ta_learning.weights import load_weights, save_weights
 from transformers import PreTrainedModel
 
 from ta_tools.language import english
@@ -25,11 +32,14 @@ from ta_tools.language.sentences import canonical, held_out
 
 _DRAFT_WEIGHT = 0.3
 _ENGLISH_EVERY = 6
+_PEFT_PREFIX = "base_model.model."
 
 
 @dataclass(frozen=True)
 class PlannerConfig:
     lm: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    start: str | None = None
+    """A folder of weights to go on from, in place of a new adapter."""
     seed: int = 0
     rank: int = 16
     dropout: float = 0.0
@@ -89,6 +99,8 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
     )
     body, head = model.get_decoder(), model.get_output_embeddings()
     tuned = with_adapter(model, config)
+    if config.start:
+        _continue_from(Path(config.start), tuned, config)
 
     def loss(batch: Batch) -> torch.Tensor:
         inputs, labels = (part.to(model.device) for part in batch)
@@ -109,7 +121,7 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
     )
     run.fit(tuned, config.schedule, batches, loss)
     adapter = {
-        k.removeprefix("base_model.model."): v
+        k.removeprefix(_PEFT_PREFIX): v
         for k, v in get_peft_model_state_dict(tuned, save_embedding_layers=False).items()
     }
     record = {
@@ -123,6 +135,14 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
     )
     save_weights(folder, NAME, adapter, record | {"calibration": asdict(calibration)})
     return {"dev_accuracy": accuracy, "steps": run.step}
+
+
+def _continue_from(folder: Path, tuned: PeftModel, config: PlannerConfig) -> None:
+    adapter, saved = load_weights(folder, NAME)
+    if (saved["lm"], saved["rank"]) != (config.lm, config.rank):
+        message = f"To go on from {folder}, pass --lm {saved['lm']} --rank {saved['rank']}."
+        raise TaskError(ErrorCode.BAD_INPUT, message)
+    set_peft_model_state_dict(tuned, {_PEFT_PREFIX + key: value for key, value in adapter.items()})
 
 
 def _calibrate(
