@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 MAX_TASK_LENGTH = 1000
-ACT_ABOVE = 0.75
+ACT_ABOVE = 0.6
 """With less confidence than this, the stack asks before it moves."""
 
 
