@@ -1,5 +1,7 @@
 """Where a model runs, and in which number type."""
 
+from typing import Any
+
 import torch
 
 
@@ -19,3 +21,8 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
             and torch.backends.cpu.get_cpu_capability() == "AVX512"
         )
     return torch.bfloat16 if native else torch.float32
+
+
+def send(values: Any, device: torch.device) -> torch.Tensor:
+    """Numbers as a tensor on `device`, without waiting for the work that is queued there."""
+    return torch.as_tensor(values).to(device, non_blocking=True)

@@ -1,10 +1,13 @@
-"""A training run: an optimiser loop that shows progress, and resumes from its checkpoint."""
+"""A training run: an optimiser loop that shows progress, and resumes from its checkpoint.
+
+Under `torchrun`, each process takes its own batches and all take the same steps.
+"""
 
 import json
 import math
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,9 +16,12 @@ import torch
 from ta_core.errors import ErrorCode, TaskError
 from tqdm import tqdm
 
+from ta_learning.team import Team
+
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.04
+_GENTLE = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Run:
     """Owns a folder, which holds `config.json` and the newest `checkpoint.pt`."""
 
     def __init__(self, folder: Path, config: Mapping[str, Any]) -> None:
-        self.step, self.seconds = 0, 0.0
+        self.step, self.seconds, self.team = 0, 0.0, Team.join()
         self._checkpoint = folder / "checkpoint.pt"
         saved, text = folder / "config.json", json.dumps(config, indent=2) + "\n"
         if self._checkpoint.exists() and saved.read_text() != text:
@@ -50,8 +56,10 @@ class Run:
                 f"{folder} holds a run with other settings. Choose another folder, or delete it."
             )
             raise TaskError(ErrorCode.BAD_INPUT, message)
-        folder.mkdir(parents=True, exist_ok=True)
-        saved.write_text(text)
+        self.team.wait()
+        if self.team.leads:
+            folder.mkdir(parents=True, exist_ok=True)
+            saved.write_text(text)
 
     def fit(
         self,
@@ -59,12 +67,20 @@ class Run:
         schedule: Schedule,
         batches: Callable[[int], Iterable[Batch]],
         loss: Callable[[Batch], torch.Tensor],
+        gentle: Collection[torch.Tensor] = (),
     ) -> None:
-        """`batches(step)` gives the batches from that step on, so a resumed run sees the same."""
+        """`batches(step)` gives the batches from that step on, so a resumed run sees the same.
+
+        The `gentle` parameters, such as pretrained ones, learn at a tenth of the rate.
+        """
         learned = {name: p for name, p in model.named_parameters() if p.requires_grad}
-        optimiser = torch.optim.AdamW(
-            learned.values(), betas=(0.9, 0.98), weight_decay=0.01, fused=True
-        )
+        slow = set(map(id, gentle))
+        groups = [
+            {"params": members, "scale": scale}
+            for scale in (1.0, _GENTLE)
+            if (members := [p for p in learned.values() if (id(p) in slow) == (scale < 1)])
+        ]
+        optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
         if self._checkpoint.exists():
             state = torch.load(self._checkpoint, map_location="cpu")
             model.load_state_dict(state["model"], strict=False)
@@ -74,18 +90,23 @@ class Run:
         model.train()
         layout = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
         with tqdm(
-            total=1.0, bar_format=layout, mininterval=0.5 if sys.stderr.isatty() else 20
+            total=1.0,
+            bar_format=layout,
+            mininterval=0.5 if sys.stderr.isatty() else 20,
+            disable=not self.team.leads,
         ) as bar:
             for batch in batches(self.step):
                 if (share := schedule.share(self.step, self.seconds)) >= 1:
                     break
-                optimiser.param_groups[0]["lr"] = schedule.rate(share)
+                for group in optimiser.param_groups:
+                    group["lr"] = schedule.rate(share) * group["scale"]
                 value = loss(batch)
                 value.backward()
+                self.team.average_gradients(learned.values())
                 torch.nn.utils.clip_grad_norm_(learned.values(), 1.0)
                 optimiser.step()
                 optimiser.zero_grad()
-                self.step, self.seconds = self.step + 1, time.monotonic() - origin
+                self.step, self.seconds = self.step + 1, self.team.agree(time.monotonic() - origin)
                 bar.set_postfix(step=self.step, loss=f"{value.item():.4f}", refresh=False)
                 bar.update(share - bar.n)
                 if self.seconds - saved_at > _CHECKPOINT_SECONDS:
@@ -95,6 +116,8 @@ class Run:
         model.eval()
 
     def _save(self, learned: Mapping[str, torch.Tensor], optimiser: torch.optim.Optimizer) -> None:
+        if not self.team.leads:
+            return
         state = {
             "model": learned,
             "optimiser": optimiser.state_dict(),
