@@ -11,6 +11,7 @@
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
+  <exec_depend>ta_learning</exec_depend>
   <exec_depend>ta_ros</exec_depend>
 
   <test_depend>python3-pytest</test_depend>

@@ -1,0 +1,1 @@
+"""PaLM-E's sensor encoders. Importing any of these modules loads torch."""
