@@ -5,7 +5,7 @@ over blanks drafts the whole goal, and the next checks that draft token by token
 tokens are kept: the result is that of plain greedy decoding.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,7 @@ BLANKS = 20
 
 
 @dataclass(frozen=True)
-class _Step:
+class Step:
     token: int
     log_probability: float
     branches: list[Branch]
@@ -37,41 +37,63 @@ class Decoded:
 
 @torch.inference_mode()
 def decode(model: "PreTrainedModel", codec: Codec, task: str) -> Decoded:
-    body, head = model.get_decoder(), model.get_output_embeddings().weight
+    head = model.get_output_embeddings().weight
     names = frozenset(word for word in split_words(plain(task)) if word.isalpha())
-    unread, cache, passes = codec.prompt(task), None, 0
-    kept: list[_Step] = []
-    draft: list[int] = []
 
-    def follow(states: torch.Tensor, branches: list[Branch]) -> Iterator[_Step]:
+    def follow(states: torch.Tensor, kept: list[Step]) -> Iterator[Step]:
+        branches = kept[-1].branches if kept else [Branch()]
         for state in states:
             choices = codec.choices(branches, names)
             tokens = list(choices)
             best = (head[tokens].float() @ state.float()).log_softmax(0).max(0)
             token = tokens[int(best.indices)]
             branches = choices[token]
-            yield _Step(token, float(best.values), branches)
+            yield Step(token, float(best.values), branches)
             if token == codec.end:
                 return
 
-    longest = 2 * (len(unread) + BLANKS)
+    prompt = model.get_input_embeddings()(torch.tensor(codec.prompt(task), device=model.device))
+    kept, passes = draft_and_verify(
+        model, codec, prompt, follow, BLANKS, 2 * (len(prompt) + BLANKS)
+    )
+    words = kept[-1].branches[0].words[:-1] if kept else ()
+    return Decoded(words, sum(step.log_probability for step in kept), passes)
+
+
+def draft_and_verify(
+    model: "PreTrainedModel",
+    codec: Codec,
+    prompt: torch.Tensor,
+    follow: Callable[[torch.Tensor, list[Step]], Iterator[Step]],
+    blanks: int,
+    longest: int,
+) -> tuple[list[Step], int]:
+    """What follows an embedded prompt (tokens, width), and how many passes that took.
+
+    `follow` picks a token for each hidden state, given the steps kept so far. There are no steps
+    if the text does not end.
+    """
+    body, embed = model.get_decoder(), model.get_input_embeddings()
+    unread, cache, passes = prompt, None, 0
+    kept: list[Step] = []
+    draft: list[int] = []
     while len(kept) < longest:
-        ahead = draft[:-1] if draft[-1:] == [codec.end] else draft + [codec.blank] * BLANKS
+        ahead = draft[:-1] if draft[-1:] == [codec.end] else draft + [codec.blank] * blanks
         ahead = ahead[: longest - len(kept)]
-        inputs = torch.tensor([unread + ahead], device=model.device)
-        output = body(input_ids=inputs, cache=cache, use_cache=True)
+        drafted = embed(torch.tensor(ahead, dtype=torch.long, device=model.device))
+        inputs = torch.cat([unread, drafted])[None]
+        output = body(inputs_embeds=inputs, cache=cache, use_cache=True)
         states = output.last_hidden_state[0, len(unread) - 1 :]
         cache, passes = output.cache, passes + 1
-        steps = list(follow(states, kept[-1].branches if kept else [Branch()]))
+        steps = list(follow(states, kept))
         agreed = 0
         while agreed < min(len(steps) - 1, len(ahead)) and steps[agreed].token == ahead[agreed]:
             agreed += 1
         kept += steps[: agreed + 1]
         if kept[-1].token == codec.end:
-            return Decoded(
-                kept[-1].branches[0].words[:-1], sum(s.log_probability for s in kept), passes
-            )
+            return kept, passes
         if agreed < len(ahead):
             cache.crop(agreed - len(ahead))
-        unread, draft = [kept[-1].token], [step.token for step in steps[agreed + 1 :]]
-    return Decoded((), 0.0, passes)
+        unread = embed(torch.tensor([kept[-1].token], device=model.device))
+        draft = [step.token for step in steps[agreed + 1 :]][: 2 * blanks]
+    return [], passes

@@ -9,6 +9,7 @@ from pathlib import Path
 from ta_core.errors import TaskError
 
 from ta_tools.language import encoder_decoder, training
+from ta_tools.palme import command as palme
 
 _SETTINGS = {
     "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
@@ -24,7 +25,9 @@ _SETTINGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("part", choices=["planner"])
+    parts = parser.add_subparsers(dest="part", required=True)
+    palme.add_arguments(parts.add_parser("palme", help="the model that sees, plans and answers"))
+    parser = parts.add_parser("planner", help="the model that reads tasks")
     parser.add_argument("--preset", choices=training.PRESETS, default="default")
     parser.add_argument(
         "--out", type=Path, default=Path("runs/planner"), help="resumes if it exists"
@@ -35,12 +38,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
-    trainer = encoder_decoder if args.encoder_decoder else training
     try:
-        scores = trainer.train(replace(training.PRESETS[args.preset], **given), args.out)
+        scores = palme.train(args) if args.part == "palme" else _train_planner(args)
     except TaskError as error:
         print(error.message, file=sys.stderr)
         return 1
-    print(json.dumps(scores))
+    if scores:  # Under torchrun, only the first process has any.
+        print(json.dumps(scores))
     return 0
+
+
+def _train_planner(args: argparse.Namespace) -> dict[str, float]:
+    given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
+    trainer = encoder_decoder if args.encoder_decoder else training
+    return trainer.train(replace(training.PRESETS[args.preset], **given), args.out)

@@ -35,7 +35,7 @@ def generate(book: Phrasebook, rng: random.Random) -> Iterator[Sentence]:
         words, meaning = book.draw("task", rng)
         goal = canonical(parse(meaning))
         if len(words) <= MAX_TASK_LENGTH and not _pronoun_is_captured(goal):
-            yield Sentence(_roughen(words, meaning, rng), goal)
+            yield Sentence(roughen(words, meaning, rng), goal)
 
 
 def canonical(goal: Goal) -> Goal:
@@ -74,7 +74,7 @@ def _pronoun_is_captured(goal: Goal) -> bool:
     return any(has_it) and not has_it[0]
 
 
-def _roughen(words: str, meaning: str, rng: random.Random) -> str:
+def roughen(words: str, meaning: str, rng: random.Random) -> str:
     """Typing as people do it. Names that the goal quotes stay as they are."""
     words = re.sub(r" ([,.;](?=\s|$)|'s\b)", r"\1", " ".join(words.split()))
     quoted = " ".join(meaning.split('"')[1::2]).split()

@@ -1,0 +1,1 @@
+"""PaLM-E: a language model that sees the scene, writes the next step and answers questions."""

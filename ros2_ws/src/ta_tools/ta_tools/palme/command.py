@@ -1,0 +1,54 @@
+"""The options of `./ta train palme`."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from ta_core.documents import DocumentError
+from ta_core.errors import ErrorCode, TaskError
+from ta_perception.encoders.catalogue import ENCODERS
+
+from ta_tools.palme import training
+from ta_tools.palme.config import MIXTURES, PRESETS, RECIPES
+
+_CHOICES = {"encoder": ENCODERS, "recipe": RECIPES, "mixture": tuple(MIXTURES)}
+_SETTINGS = {
+    "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
+    "backbone": (str, "a DINOv2 model on the hub, or a folder, for the image encoders"),
+    "robot": (str, "a profile's name or path, for its work area and camera"),
+    "seed": (int, "seeds the weights and the corpus"),
+    "rank": (int, "of the adapter"),
+    "steps": (int, "how many batches to train on"),
+    "minutes": (float, "end the schedule after this long"),
+    "rows": (int, "of a batch, for each process"),
+    "learning_rate": (float, "at its peak"),
+    "encoder_steps": (int, "how many batches to pre-train the encoder on"),
+    "encoder_minutes": (float, "end its schedule after this long"),
+    "scenes": (int, "how many the corpus holds"),
+    "tamp_examples": (int, "plans for each of TAMP's two planning tasks"),
+    "english_passages": (int, "how much plain text to co-train on; 0 for none"),
+    "episodes": (int, "of each benchmark, once trained"),
+}
+_MAY_BE_ZERO = ("seed", "english_passages")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--preset", choices=PRESETS, default="default")
+    parser.add_argument("--out", type=Path, default=Path("runs/palme"), help="resumes if it exists")
+    parser.add_argument("--shared", type=Path, help="a folder for the corpus and the encoders")
+    for name, choices in _CHOICES.items():
+        parser.add_argument(f"--{name}", choices=choices)
+    for name, (kind, meaning) in _SETTINGS.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, help=meaning)
+
+
+def train(args: argparse.Namespace) -> dict[str, float]:
+    names = (*_CHOICES, *_SETTINGS)
+    given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    for name, value in given.items():
+        if not isinstance(value, str) and not (value > 0 or (value == 0 and name in _MAY_BE_ZERO)):
+            raise TaskError(ErrorCode.BAD_INPUT, f"--{name.replace('_', '-')} must be above zero.")
+    try:
+        return training.train(replace(PRESETS[args.preset], **given), args.out, args.shared)
+    except (OSError, DocumentError) as error:
+        raise TaskError(ErrorCode.BAD_INPUT, " ".join(str(error).split())) from error

@@ -1,0 +1,103 @@
+"""The model's own answers and plans on unseen scenes. No veto helps it."""
+
+import random
+from collections.abc import Callable, Mapping
+from functools import partial
+from statistics import fmean
+
+from ta_core.placement import Placer
+from ta_core.profile import Profile
+from ta_core.workspace import Workspace
+from ta_language_planner.palme.model import PalmE
+from ta_language_planner.palme.sentence import SCENE, Prompt
+from ta_language_planner.palme.steps import spoken
+from ta_perception.encoders.catalogue import Tokenizer
+
+from ta_tools.language import english
+from ta_tools.palme import language_table, tamp
+from ta_tools.palme.goals import goal_exchange
+from ta_tools.palme.labels import label
+from ta_tools.palme.passages import Episode
+from ta_tools.palme.questions import Asker
+from ta_tools.palme.scenes import as_perceived, cluttered
+
+_VIEWS_AT_ONCE = 48
+_PROMPTS_AT_ONCE = {"cuda": 500, "cpu": 16}
+
+
+def _everyday(kind: str, rng: random.Random, area: Workspace) -> Episode:
+    """One step toward a random goal, or one question, on a cluttered table."""
+    labels = label(scene := cluttered(rng, area), area)
+    if kind == "goal_steps":
+        text, answer = goal_exchange(scene, labels, area, rng)
+    else:
+        text, answer = Asker(scene, labels, area, rng).question()
+    return spoken((yield scene, text)) == spoken(answer)
+
+
+def benchmarks(profile: Profile) -> dict[str, Callable[[random.Random], Episode]]:
+    area, placer = profile.workspace, Placer(profile.workspace, profile.hand)
+    return {
+        **{f"tamp_{q}": partial(tamp.question_episode, q, area=area) for q in tamp.QUESTIONS},
+        **{f"tamp_{p}": partial(tamp.plan_episode, p, area=area) for p in tamp.PLANS},
+        **{
+            f"tamp_{p}_8_objects": partial(tamp.plan_episode, p, area=area, count=8)
+            for p in tamp.PLANS
+        },
+        **{
+            f"language_table_{kind}": partial(language_table.episode, kind, placer=placer)
+            for kind in language_table.TASKS
+        },
+        **{kind: partial(_everyday, kind, area=area) for kind in ("goal_steps", "questions")},
+    }
+
+
+def play(model: PalmE, tokenizer: Tokenizer, episodes: list[Episode]) -> list[bool]:
+    """All in step with each other, so that the model can take their prompts together."""
+    rng, size = random.Random(0), _PROMPTS_AT_ONCE[model.lm.device.type]
+    waiting, results = {k: next(episode) for k, episode in enumerate(episodes)}, {}
+    while waiting:
+        scenes = [as_perceived(scene, rng) for scene, _ in waiting.values()]
+        starts = range(0, len(scenes), _VIEWS_AT_ONCE)
+        views = [v for k in starts for v in tokenizer.tokens(scenes[k : k + _VIEWS_AT_ONCE])]
+        prompts = [
+            Prompt(f"{SCENE} {text}", (view,))
+            for (_, text), view in zip(waiting.values(), views, strict=True)
+        ]
+        texts = [
+            t for k in range(0, len(prompts), size) for t in model.write_all(prompts[k : k + size])
+        ]
+        for k, text in zip(list(waiting), texts, strict=True):
+            try:
+                waiting[k] = episodes[k].send(text)
+            except StopIteration as end:
+                results[k] = bool(end.value)
+                del waiting[k]
+    return [results[k] for k in range(len(episodes))]
+
+
+def score(model: PalmE, tokenizer: Tokenizer, count: int, seed: int = 0) -> dict[str, float]:
+    """The share of `count` episodes of each benchmark that succeed, and what sums them up."""
+    makers = benchmarks(tokenizer.profile)
+    episodes = [
+        make(random.Random(f"test {name} {seed} {k}"))
+        for name, make in makers.items()
+        for k in range(count)
+    ]
+    results = play(model, tokenizer, episodes)
+    shares = {name: fmean(results[k * count : (k + 1) * count]) for k, name in enumerate(makers)}
+    return (
+        shares
+        | _summary(shares, model)
+        | {"perplexity": english.perplexity(model.lm, model.tokenizer)}
+    )
+
+
+def _summary(shares: Mapping[str, float], model: PalmE) -> dict[str, float]:
+    examples = model.config["tamp_examples"]
+    return {
+        "tamp_8_objects": min(shares[f"tamp_{p}_8_objects"] for p in tamp.PLANS),
+        f"tamp_{examples}_examples": fmean(shares[f"tamp_{p}"] for p in tamp.PLANS),
+        "vqa": min(shares[f"tamp_{q}"] for q in tamp.QUESTIONS),
+        "language_table_min": min(shares[f"language_table_{k}"] for k in language_table.TASKS),
+    }
