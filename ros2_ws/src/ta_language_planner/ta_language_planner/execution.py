@@ -33,6 +33,7 @@ class Execution:
     def __init__(self, agenda: Agenda, scene: Scene) -> None:
         self.start = scene
         self.moved: set[int] = set()
+        self.vetoes = 0
         self._area = agenda.placer.area
         self._past: list[Subgoal] = []
         self._active: Move | None = None
@@ -41,6 +42,11 @@ class Execution:
         self._final, self._later = self._forecast(scene)
         self._allowance = len(self._moves) + len(self._later) + _SETBACKS
         self._upcoming = self._describe()
+
+    @property
+    def planners(self) -> tuple[str, ...]:
+        """The parts that chose the moves."""
+        return ("search planner",)
 
     @property
     def subgoals(self) -> tuple[Subgoal, ...]:
@@ -57,11 +63,7 @@ class Execution:
     def next_instruction(self, scene: Scene) -> Instruction | None:
         """Given a fresh, clear view: the next move, or None if that view shows the goal met."""
         self._require_objects(scene)
-        if not self._moves or not _as_expected(scene, self._moves[0].before):
-            self._moves = self._agenda.moves(scene)
-            while not self._moves and self._agenda.stages:
-                self._agenda, self._moves = self._agenda.next_stage(scene)
-            self._final, self._later = self._forecast(scene)
+        self._update_plan(scene)
         if not self._moves:
             self._upcoming = []
             self._require_in_sight(scene)
@@ -97,6 +99,13 @@ class Execution:
             self._moves, self._trouble = [], outcome.message
             if outcome.code not in _RECOVERABLE:
                 raise TaskError(outcome.code, outcome.message)
+
+    def _update_plan(self, scene: Scene) -> None:
+        if not self._moves or not _as_expected(scene, self._moves[0].before):
+            self._moves = self._agenda.moves(scene)
+            while not self._moves and self._agenda.stages:
+                self._agenda, self._moves = self._agenda.next_stage(scene)
+            self._final, self._later = self._forecast(scene)
 
     def _forecast(self, scene: Scene) -> tuple[Agenda, list[Move]]:
         return self._agenda.forecast(self._moves[-1].after if self._moves else scene)

@@ -1,5 +1,6 @@
 """The task executive: reads a sentence, plans, hands out instructions, and judges the outcome."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ta_core.binding import bind, ids
@@ -19,7 +20,7 @@ from ta_language_planner.reading import MAX_TASK_LENGTH, GoalReader, Reading
 VIEW_TIMEOUT = 10.0
 """How long to wait for a camera view, in seconds."""
 GET_CLEAR = Instruction("move the arm out of the camera's view", "")
-_DECIDED_BY = ("language model", "search planner", "geometric skills")
+Planner = Callable[[Agenda, Scene], Execution]
 
 
 @dataclass
@@ -41,9 +42,9 @@ class _Task:
 
 
 class Executive:
-    def __init__(self, profile: Profile, reader: GoalReader) -> None:
+    def __init__(self, profile: Profile, reader: GoalReader, planner: Planner = Execution) -> None:
         self.result: TaskResult | None = None
-        self._reader = reader
+        self._reader, self._planner = reader, planner
         self._placer = Placer(profile.workspace, profile.hand, profile.camera.position)
         self._conversation = Conversation(profile.workspace)
         self._task = _Task("", False, 0.0)
@@ -156,7 +157,7 @@ class Executive:
             bound = cheapest_binding(
                 request.goal, self._resolver(request, scene), self._placer, before
             )
-            execution = Execution(Agenda(self._placer, bound.stages, before), scene)
+            execution = self._planner(Agenda(self._placer, bound.stages, before), scene)
         except TaskError as error:
             if reading.sure:
                 raise
@@ -190,5 +191,10 @@ class Executive:
         texts = tuple(
             s.instruction.text for s in subgoals if task.dry_run or s.state == SubgoalState.DONE
         )
-        parts = _DECIDED_BY[: bool(task.reading) + bool(execution) + task.has_moved]
-        self.result, self.busy = TaskResult(code, message, texts, parts), False
+        parts = (
+            *(["language model"] if task.reading else []),
+            *(execution.planners if execution else []),
+            *(["geometric skills"] if task.has_moved else []),
+        )
+        vetoes = execution.vetoes if execution else 0
+        self.result, self.busy = TaskResult(code, message, texts, parts, vetoes), False

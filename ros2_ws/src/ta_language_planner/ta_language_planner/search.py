@@ -6,6 +6,7 @@ an imagined scene, clearing whatever blocks them. The plan that disturbs least w
 
 import random
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -88,6 +89,12 @@ def plan(conditions: Sequence[Condition], scene: Scene, placer: Placer) -> list[
     return min(plans, key=lambda entry: entry[:2])[2]
 
 
+def single_move(fact: Fact, facts: list[Fact], scene: Scene, placer: Placer) -> Move | None:
+    """The move that makes one fact true with nothing else moved, on the way to all of `facts`."""
+    builder = _Builder(facts, list(dict.fromkeys(f.subject for f in facts)), scene, placer)
+    return builder.single_move(fact)
+
+
 def _stuck(condition: Condition, scene: Scene, area: Workspace) -> TaskError:
     wanted = captioner.describe(condition, scene, area)
     message = f"I find no way to get {wanted}. Make room, or ask for another place."
@@ -122,6 +129,17 @@ class _Builder:
                 raise _stuck(self.facts[waiting[0]][0], self.scene, self.area)
             self._advance(waiting)
         return self.moves
+
+    def single_move(self, fact: Fact) -> Move | None:
+        item = self.scene[fact.subject]
+        if not item.movable or self.scene.load(item) or not self._graspable(item):
+            return None
+        with suppress(TaskError):
+            if fact.name == "table":
+                self._set_aside(item)
+            elif target := self.placer.place(item, [fact], self.scene, self.scene.objects):
+                self._move(target, fact)
+        return self.moves[0] if self.moves else None
 
     @staticmethod
     def _shared(fact: Fact, base: int, facts: list[Fact]) -> bool:

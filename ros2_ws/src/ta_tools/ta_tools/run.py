@@ -6,7 +6,7 @@ import sys
 import traceback
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
@@ -20,6 +20,9 @@ from ta_sim.rendering import GraphicsError
 
 from ta_tools.batch import run_task
 
+if TYPE_CHECKING:
+    from ta_tools.palme.bundle import Bundle
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -29,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--viewpoint", default="viewer", choices=("viewer", "robot"))
     parser.add_argument("--seed", type=int, default=0, help="of the camera's noise")
     parser.add_argument("--planner-weights", type=Path, help="in place of the shipped adapter")
+    parser.add_argument("--planner", default="search", choices=("search", "palme"))
+    parser.add_argument("--palme-weights", type=Path, help="in place of the shipped ones")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -42,10 +47,13 @@ def main(args: argparse.Namespace) -> int:
             # Torch takes seconds to import, which a mistyped path should not have to wait for.
             from ta_language_planner.reader import Reader
 
+            from ta_tools.palme.bundle import Bundle
+
+            palme = Bundle(profile, args.palme_weights) if args.planner == "palme" else None
             reader = Reader.load(args.planner_weights)
             for number, line in enumerate(lines, 1):
                 if line.strip():
-                    answer = run_line(profile, reader, line, number, args.seed)
+                    answer = run_line(profile, reader, line, number, args.seed, palme)
                     print(json.dumps(answer), file=results, flush=True)
     except (OSError, DocumentError, GraphicsError, TaskError) as error:
         print(error, file=sys.stderr)
@@ -54,7 +62,12 @@ def main(args: argparse.Namespace) -> int:
 
 
 def run_line(
-    profile: Profile, reader: GoalReader, line: bytes, number: int, seed: int = 0
+    profile: Profile,
+    reader: GoalReader,
+    line: bytes,
+    number: int,
+    seed: int = 0,
+    palme: "Bundle | None" = None,
 ) -> dict[str, Any]:
     """The result of one case, however bad. Its id is null if the line's cannot be read."""
     case_id = None
@@ -65,13 +78,14 @@ def run_line(
     except DocumentError as error:
         return _answer(case_id, TaskResult(ErrorCode.BAD_INPUT, f"line {number}: {error}"))
     try:
-        episode = run_task(profile, reader, task, spec, seed)
+        episode = run_task(profile, reader, task, spec, seed, palme=palme)
     except GraphicsError:
         raise
     except Exception as error:  # A fault in one case must not cost the results of the others.
         traceback.print_exc()
         return _answer(case_id, TaskResult(ErrorCode.NO_RESPONSE, f"Internal error: {error!r}"))
-    return _answer(case_id, episode.result, episode.seconds, _positions(spec, episode.final))
+    answer = _answer(case_id, episode.result, episode.seconds, _positions(spec, episode.final))
+    return answer | ({"vetoes": episode.result.vetoes} if palme else {})
 
 
 def _decode(line: bytes) -> dict[str, Any]:

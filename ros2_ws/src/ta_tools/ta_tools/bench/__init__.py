@@ -12,6 +12,7 @@ SUITES = {
     "tasks": "success on random tasks, from the camera",
     "perception": "accuracy of the perceived objects",
     "language": "accuracy of the goals that the model writes",
+    "planner": "plans and answers of the embodied language model",
 }
 
 

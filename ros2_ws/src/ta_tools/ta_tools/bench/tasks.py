@@ -42,10 +42,14 @@ class Score:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=_count, default=0)
-    parser.add_argument("--singles", type=_count, default=300, help="how many single moves")
-    parser.add_argument("--long", type=_count, default=60, help="how many tasks of 4 or more moves")
-    parser.add_argument("--first", type=_count, default=0, help="the number of the first trial")
+    parser.add_argument("--seed", type=whole_number, default=0)
+    parser.add_argument("--singles", type=whole_number, default=300, help="how many single moves")
+    parser.add_argument(
+        "--long", type=whole_number, default=60, help="how many tasks of 4 or more moves"
+    )
+    parser.add_argument(
+        "--first", type=whole_number, default=0, help="the number of the first trial"
+    )
     parser.add_argument("--robot", default="panda", help="a profile's name or path")
     language = parser.add_mutually_exclusive_group()
     language.add_argument("--planner-weights", type=Path, help="in place of the shipped adapter")
@@ -127,7 +131,7 @@ def verdict(profile: Profile, trial: Trial, episode: Episode) -> str:
     return "pass" if episode.result.success else "gave up"
 
 
-def _count(text: str) -> int:
+def whole_number(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a whole number from 0 up, got {text!r}")
     return int(text)
