@@ -14,6 +14,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/SceneObject.msg
   msg/Subgoal.msg
   msg/TaskProgress.msg
+  msg/Tokens.msg
+  srv/Ask.srv
   srv/DisturbSim.srv
   srv/ResetSim.srv
   DEPENDENCIES geometry_msgs std_msgs

@@ -38,6 +38,7 @@ def simulated_stack(given: Mapping[str, str]) -> Stack:
     arguments = with_defaults(given)
     robot = robot_path(arguments["robot"])
     common = {"robot": str(robot), "viewpoint": arguments["viewpoint"]}
+    palme: dict[str, str | int | bool] = {"palme_weights": _weights(arguments, "palme_weights")}
     nodes: dict[str, dict[str, str | int | bool]] = {
         "ta_sim": {
             "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default")),
@@ -46,11 +47,13 @@ def simulated_stack(given: Mapping[str, str]) -> Stack:
             "video": _absolute(arguments["video"]),
         },
         # Following /clock costs CPU, so only the nodes that read the time do.
-        "ta_perception": {},
+        "ta_perception": palme,
         "ta_low_level": {"use_sim_time": True},
         "ta_language_planner": {
             "use_sim_time": True,
-            "weights": _weights(arguments["planner_weights"]),
+            "weights": _weights(arguments, "planner_weights"),
+            "planner": arguments["planner"],
+            **palme,
         },
         "ta_viz": {},
     }
@@ -80,7 +83,8 @@ def _seed(text: str) -> int:
     return int(text)
 
 
-def _weights(path: str) -> str:
+def _weights(arguments: Mapping[str, str], name: str) -> str:
+    path = arguments[name]
     if path and not Path(_absolute(path)).is_dir():
-        raise ValueError(f"planner_weights: there is no folder {path}")
+        raise ValueError(f"{name}: there is no folder {path}")
     return _absolute(path)

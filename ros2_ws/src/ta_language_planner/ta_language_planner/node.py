@@ -1,4 +1,7 @@
-"""`execute_task` and `scene` in; `follow_instruction`, `instruction` and `progress` out."""
+"""`execute_task` and `scene` in; `follow_instruction`, `instruction` and `progress` out.
+
+The service `ask`, and the topic `tokens` that `planner:=palme` acts on, are in `palme.link`.
+"""
 
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +20,9 @@ from ta_ros.conversions import instruction_to_msg, progress_to_msg, scene_from_m
 from ta_ros.qos import LATCHED, NEWEST, QUEUED
 from ta_ros.stack_node import SetupError, StackNode
 
-from ta_language_planner.executive import Executive
+from ta_language_planner.execution import Execution
+from ta_language_planner.executive import Executive, Planner
+from ta_language_planner.palme.link import PalmeLink
 from ta_language_planner.reading import GoalReader
 
 _PERIOD = 0.1
@@ -36,12 +41,22 @@ class PlannerNode(StackNode):
         self._low_level: ActionClient = ActionClient(self, FollowInstruction, "follow_instruction")
         self._scene: Scene | None = None
         self._tasks: _Tasks | None = None
-        self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
+        planner = self.parameter("planner", "search", "What orders the subgoals: search or palme.")
+        if planner not in ("search", "palme"):
+            raise SetupError(f"planner: {planner!r} is not one of search, palme")
+        self._piloted = planner == "palme"
+        self._palme = PalmeLink(
+            self, self.parameter("palme_weights", "", "A folder of weights, or empty.")
+        )
+        if not self._piloted:
+            self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
         self.every(_PERIOD, self._tick)
 
     def problem(self) -> str:
         if not self._reader.done():
             return "loading the language model"
+        if self._piloted and not (self._palme.model().done() and self._scene):
+            return "loading the embodied language model, and waiting for `tokens`"
         if self._scene is None or not self.now():
             return "waiting for `scene` and the clock"
         return "" if self._low_level.server_is_ready() else "waiting for `follow_instruction`"
@@ -57,24 +72,38 @@ class PlannerNode(StackNode):
             self._tasks.step()
 
     def _tick(self) -> None:
+        if self._piloted and self._palme.newest:
+            self._scene = self._palme.newest.scene
         if self._tasks:
+            self._tasks.scene = self._scene
             self._tasks.tick()
         elif self._reader.done():
             reader = self._reader.result()
             if not self.problem():
-                self._tasks = _Tasks(self, reader, self._low_level, self._scene)
+                self._tasks = _Tasks(self, reader, self._planner(), self._low_level, self._scene)
                 self.get_logger().info("Ready for tasks.")
+
+    def _planner(self) -> Planner:
+        try:
+            return self._palme.pilot() if self._piloted else Execution
+        except TaskError as error:
+            raise SetupError(f"palme_weights: {error.message}") from None
 
 
 class _Tasks:
     """Carries goals to the executive, and its instructions to the low level."""
 
     def __init__(
-        self, node: StackNode, reader: GoalReader, low_level: ActionClient, scene: Scene | None
+        self,
+        node: StackNode,
+        reader: GoalReader,
+        planner: Planner,
+        low_level: ActionClient,
+        scene: Scene | None,
     ) -> None:
         self.scene = scene
         self._node, self._reader, self._low_level = node, reader, low_level
-        self._executive = Executive(node.profile, reader)
+        self._planner, self._executive = planner, Executive(node.profile, reader, planner)
         self._sent: SentGoal | None = None
         self._progress = Progress()
         self._now, self._stalled = node.now(), 0.0
@@ -155,7 +184,10 @@ class _Tasks:
     def _abandon(self) -> None:
         if self._sent:
             self._sent.cancel()
-        self._sent, self._executive = None, Executive(self._node.profile, self._reader)
+        self._sent, self._executive = (
+            None,
+            Executive(self._node.profile, self._reader, self._planner),
+        )
         self._publish_progress()
 
 

@@ -1,4 +1,4 @@
-"""Camera and joint states in, `scene` out."""
+"""Camera and joint states in, `scene` and `tokens` out."""
 
 import time
 from collections import deque
@@ -13,6 +13,7 @@ from ta_ros.qos import NEWEST
 from ta_ros.stack_node import StackNode
 
 from ta_perception.perception import Perception
+from ta_perception.token_publisher import TokenPublisher
 
 _JOINT_HISTORY = 2.0
 """Seconds: how late an image may come and still meet the joint state of its moment."""
@@ -28,6 +29,7 @@ class PerceptionNode(StackNode):
         self._frame: Frame | None = None
         self._published = time.monotonic()
         self._scene_out = self.create_publisher(Scene, "scene", NEWEST)
+        self._tokens_out = TokenPublisher(self)
         self._camera = CameraSubscription(self, self.profile.camera, self._on_frame)
         subscribe_to_joints(self, self.profile, self._on_joints, depth=history)
 
@@ -55,6 +57,7 @@ class PerceptionNode(StackNode):
         joints = min(self._joints, key=lambda state: abs(state.stamp - frame.stamp))
         scene = self._perception.update(frame, joints)
         self._scene_out.publish(scene_to_msg(scene, self.profile.base_frame))
+        self._tokens_out.publish(scene, frame)
         self._published = time.monotonic()
 
 

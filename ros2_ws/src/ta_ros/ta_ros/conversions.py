@@ -1,6 +1,7 @@
 """Between the plain types of `ta_core` and ROS messages. Images are in `ta_ros.images`."""
 
 import math
+from array import array
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from std_msgs.msg import Header
 from ta_core.instruction import Instruction, Progress, Subgoal, SubgoalState, Target
 from ta_core.scene import Scene, SceneObject, Vector
 from ta_core.signals import JointState, Trajectory
+from ta_core.tokens import LOOKS, PROPERTIES, RELATIONS, Tokens
 from ta_interfaces import msg
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -76,6 +78,27 @@ def scene_from_msg(message: msg.Scene) -> Scene:
         extents = vector_from_msg(o.extents)
         objects.append(SceneObject(o.id, o.label, o.color, position, extents, yaw, o.visible))
     return Scene(tuple(objects), to_seconds(message.header.stamp), message.arm_clear)
+
+
+def tokens_to_msg(tokens: Tokens, frame: str) -> msg.Tokens:
+    parts = tokens.vectors, tokens.properties, tokens.relations
+    vectors, properties, relations = (array("f", part.tobytes()) for part in parts)
+    return msg.Tokens(
+        scene=scene_to_msg(tokens.scene, frame),
+        encoder=tokens.encoder,
+        width=tokens.vectors.shape[1],
+        vectors=vectors,
+        properties=properties,
+        relations=relations,
+    )
+
+
+def tokens_from_msg(message: msg.Tokens) -> Tokens:
+    vectors = np.array(message.vectors, np.float32).reshape(-1, max(message.width, 1))
+    properties = np.array(message.properties, np.float32).reshape(-1, len(LOOKS + PROPERTIES))
+    shape = len(properties), len(properties), len(RELATIONS)
+    relations = np.array(message.relations, np.float32).reshape(shape)
+    return Tokens(scene_from_msg(message.scene), message.encoder, vectors, properties, relations)
 
 
 def instruction_to_msg(instruction: Instruction) -> msg.Instruction:

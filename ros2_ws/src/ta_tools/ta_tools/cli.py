@@ -14,6 +14,7 @@ COMMANDS = {
     "demo": "start the nodes, run one task and save a video",
     "up": "start the nodes and keep them running",
     "do": "give a task to the running nodes",
+    "ask": "ask the running nodes about the scene",
     "run": "run a batch of tasks, faster than real time",
     "train": "rebuild shipped weights",
     "bench": "measure a part of the stack",
