@@ -7,12 +7,12 @@ MIXTURES = {
         "goals": 27.0,
         "questions": 23.0,
         "captions": 4.0,
-        "language_table": 22.0,
-        "tamp_questions": 10.0,
-        "tamp_plans": 18.0,
+        "language_table": 29.0,
+        "tamp_questions": 12.0,
+        "tamp_plans": 10.0,
         "text": 6.0,
     },
-    "tamp": {"tamp_questions": 10.0, "tamp_plans": 18.0},
+    "tamp": {"tamp_questions": 12.0, "tamp_plans": 10.0},
     "language_table": {"language_table": 1.0},
 }
 """How often each task's passages are drawn."""
