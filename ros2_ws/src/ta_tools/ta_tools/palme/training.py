@@ -113,8 +113,6 @@ def train(config: PalmeConfig, folder: Path, shared: Path | None = None) -> dict
     `shared` keeps the corpus and the encoders, for other runs to use too.
     """
     shared, run = shared or folder / "shared", Run(folder, asdict(config))
-    # cuDNN would compile its attention anew for every shape.
-    torch.backends.cuda.enable_cudnn_sdp(False)
     profile, passages = draw_corpus(config, shared)
     encoder_folder = trained_encoder(config, profile, passages, shared)
     tokenizer = Tokenizer.load(profile, encoder_folder)
