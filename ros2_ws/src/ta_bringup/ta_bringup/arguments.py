@@ -21,7 +21,7 @@ ARGUMENTS = {
     "policy": Argument("geometric", "What chooses the skill for a subgoal.", ("geometric",)),
     "preset": Argument("default", "A named set of models.", ("default",)),
     "planner_weights": Argument("", "A folder of weights to use instead of the shipped ones."),
-    "palme_weights": Argument("", "The same for `palme` and `ask`. It selects the encoder too."),
+    "palme_weights": Argument("", "A folder from `./ta train palme`, for `palme` and `ask`."),
     "namespace": Argument("", "The ROS namespace of all nodes, topics, actions and services."),
     "real_time": Argument("true", "`false` runs the simulator unthrottled.", ("true", "false")),
     "video": Argument("", "An MP4 file in which to record the arm's motion."),

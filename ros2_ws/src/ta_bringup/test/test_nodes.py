@@ -42,6 +42,8 @@ def test_only_the_argument_opens_dds_to_the_network(monkeypatch):
         ("scene", "nowhere", "no scene 'nowhere'"),
         ("namespace", "left/2nd", "namespace: "),
         ("planner_weights", "nowhere", "planner_weights: there is no folder"),
+        ("palme_weights", "nowhere", "palme_weights: there is no folder"),
+        ("planner", "palme", "Run `./ta train palme`, then pass its folder"),
     ],
 )
 def test_a_bad_argument_is_named(name, value, complaint):

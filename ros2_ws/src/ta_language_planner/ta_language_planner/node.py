@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rclpy.action import ActionClient
-from ta_core.errors import ErrorCode, TaskError
+from ta_core.errors import ErrorCode, TaskError, no_palme_weights
 from ta_core.instruction import Instruction, Outcome, Progress
 from ta_core.scene import Scene
 from ta_interfaces import msg
@@ -36,18 +36,19 @@ class PlannerNode(StackNode):
     def __init__(self) -> None:
         super().__init__("language_planner")
         weights = self.parameter("weights", "", "A folder of weights; empty is the shipped ones.")
+        palme_weights = self.parameter("palme_weights", "", "A folder from `./ta train palme`.")
+        planner = self.parameter("planner", "search", "What orders the subgoals: search or palme.")
+        if planner not in ("search", "palme"):
+            raise SetupError(f"planner: {planner!r} is not one of search, palme")
+        self._piloted = planner == "palme"
+        if self._piloted and not palme_weights:
+            raise SetupError(no_palme_weights("set `palme_weights` to its folder"))
         # In another thread, so that the node answers Ctrl-C and reports while the model loads.
         self._reader = ThreadPoolExecutor().submit(_load_reader, weights)
         self._low_level: ActionClient = ActionClient(self, FollowInstruction, "follow_instruction")
         self._scene: Scene | None = None
         self._tasks: _Tasks | None = None
-        planner = self.parameter("planner", "search", "What orders the subgoals: search or palme.")
-        if planner not in ("search", "palme"):
-            raise SetupError(f"planner: {planner!r} is not one of search, palme")
-        self._piloted = planner == "palme"
-        self._palme = PalmeLink(
-            self, self.parameter("palme_weights", "", "A folder of weights, or empty.")
-        )
+        self._palme = PalmeLink(self, palme_weights)
         if not self._piloted:
             self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
         self.every(_PERIOD, self._tick)
@@ -184,10 +185,8 @@ class _Tasks:
     def _abandon(self) -> None:
         if self._sent:
             self._sent.cancel()
-        self._sent, self._executive = (
-            None,
-            Executive(self._node.profile, self._reader, self._planner),
-        )
+        self._sent = None
+        self._executive = Executive(self._node.profile, self._reader, self._planner)
         self._publish_progress()
 
 

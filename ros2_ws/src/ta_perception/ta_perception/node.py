@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from pathlib import Path
 
 from ta_core.signals import Frame, JointState
 from ta_interfaces.msg import Scene
@@ -29,7 +30,8 @@ class PerceptionNode(StackNode):
         self._frame: Frame | None = None
         self._published = time.monotonic()
         self._scene_out = self.create_publisher(Scene, "scene", NEWEST)
-        self._tokens_out = TokenPublisher(self)
+        weights = self.parameter("palme_weights", "", "A folder with the encoder for `tokens`.")
+        self._tokens_out = TokenPublisher(self, Path(weights)) if weights else None
         self._camera = CameraSubscription(self, self.profile.camera, self._on_frame)
         subscribe_to_joints(self, self.profile, self._on_joints, depth=history)
 
@@ -57,7 +59,8 @@ class PerceptionNode(StackNode):
         joints = min(self._joints, key=lambda state: abs(state.stamp - frame.stamp))
         scene = self._perception.update(frame, joints)
         self._scene_out.publish(scene_to_msg(scene, self.profile.base_frame))
-        self._tokens_out.publish(scene, frame)
+        if self._tokens_out:
+            self._tokens_out.publish(scene, frame)
         self._published = time.monotonic()
 
 

@@ -17,11 +17,8 @@ if TYPE_CHECKING:
 
 
 class TokenPublisher:
-    def __init__(self, node: StackNode) -> None:
-        self._profile = node.profile
-        self._weights = node.parameter(
-            "palme_weights", "", "A folder that holds an encoder; empty is the shipped one."
-        )
+    def __init__(self, node: StackNode, weights: Path) -> None:
+        self._profile, self._weights = node.profile, weights
         self._out = node.create_publisher(msg.Tokens, "tokens", NEWEST)
         self._tokenizer: Future[Tokenizer] | None = None
 
@@ -41,4 +38,4 @@ class TokenPublisher:
     def _load(self) -> "Tokenizer":
         from ta_perception.encoders.catalogue import Tokenizer
 
-        return Tokenizer.load(self._profile, Path(self._weights) if self._weights else None)
+        return Tokenizer.load(self._profile, self._weights)

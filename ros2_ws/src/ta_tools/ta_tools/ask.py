@@ -41,7 +41,9 @@ def ask(client: Client, question: str, wait: float) -> Ask.Response | None:
     """None if the service does not appear within `wait` seconds, or goes silent."""
     service: ServiceClient = client.node.create_client(Ask, "ask")
     if not client.spin_until(service.service_is_ready, min(_DISCOVERY, wait)):
-        print("Waiting for the nodes; `./ta up` starts them.", file=sys.stderr)
+        print(
+            "Waiting for the nodes; `./ta up --palme-weights FOLDER` starts them.", file=sys.stderr
+        )
         if not client.spin_until(service.service_is_ready, wait - _DISCOVERY):
             return None
     # A shell can pass bytes that are not text, and a ROS string cannot hold those.

@@ -16,7 +16,7 @@ COMMANDS = {
     "do": "give a task to the running nodes",
     "ask": "ask the running nodes about the scene",
     "run": "run a batch of tasks, faster than real time",
-    "train": "rebuild shipped weights",
+    "train": "train a model into a run folder",
     "bench": "measure a part of the stack",
 }
 INTERRUPTED = 128 + signal.SIGINT

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
-from ta_core.errors import ErrorCode, TaskError
+from ta_core.errors import ErrorCode, TaskError, no_palme_weights
 from ta_core.instruction import TaskResult
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the camera's noise")
     parser.add_argument("--planner-weights", type=Path, help="in place of the shipped adapter")
     parser.add_argument("--planner", default="search", choices=("search", "palme"))
-    parser.add_argument("--palme-weights", type=Path, help="in place of the shipped ones")
+    parser.add_argument("--palme-weights", type=Path, help="a folder from `./ta train palme`")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -41,15 +41,19 @@ def main(args: argparse.Namespace) -> int:
     try:
         if args.seed < 0:
             raise DocumentError("--seed cannot be negative")
+        if args.planner == "palme" and not args.palme_weights:
+            raise DocumentError(no_palme_weights("pass its folder as `--palme-weights FOLDER`"))
         lines = args.cases.read_bytes().splitlines()
         profile = load_profile(robot_path(args.robot), args.viewpoint)
         with redirect_stdout(sys.stderr):
             # Torch takes seconds to import, which a mistyped path should not have to wait for.
             from ta_language_planner.reader import Reader
 
-            from ta_tools.palme.bundle import Bundle
+            palme = None
+            if args.planner == "palme":
+                from ta_tools.palme.bundle import Bundle
 
-            palme = Bundle(profile, args.palme_weights) if args.planner == "palme" else None
+                palme = Bundle(profile, args.palme_weights)
             reader = Reader.load(args.planner_weights)
             for number, line in enumerate(lines, 1):
                 if line.strip():

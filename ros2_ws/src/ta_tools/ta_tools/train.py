@@ -1,4 +1,4 @@
-"""`./ta train PART`: rebuild weights into a run folder. The shipped ones are never overwritten."""
+"""`./ta train PART`: train weights into a run folder. The shipped ones are never overwritten."""
 
 import argparse
 import json

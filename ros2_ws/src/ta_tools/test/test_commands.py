@@ -113,6 +113,7 @@ def test_a_broken_scene_file_is_refused_in_one_line(domain, tmp_path):
         ("ta_viz", "viewpoint:=moon", "viewpoint: 'moon' is not one of viewer, robot"),
         ("ta_sim", "seed:=many", "seed: must be of type int"),
         ("ta_language_planner", "weights:=nowhere", "weights: "),
+        ("ta_language_planner", "planner:=palme", "No palme weights are shipped"),
     ],
 )
 def test_a_bad_parameter_is_refused_in_one_line(domain, package, parameter, complaint):
@@ -120,6 +121,16 @@ def test_a_bad_parameter_is_refused_in_one_line(domain, package, parameter, comp
     with started(domain, *words, module=f"{package}.node") as node:
         status, output = ended(node)
     assert status == 1 and output.startswith(f"error: {complaint}") and output.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "command", ["up --planner palme", "run --planner palme --cases cases.jsonl", "bench planner"]
+)
+def test_palme_without_weights_is_refused_in_one_line(domain, command):
+    with started(domain, *command.split()) as process:
+        status, output = ended(process)
+    assert status != 0 and output.count("\n") == 1
+    assert "Run `./ta train palme`" in output and "--palme-weights FOLDER" in output
 
 
 def test_do_gives_up_when_nothing_runs(domain):

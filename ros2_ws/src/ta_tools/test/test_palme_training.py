@@ -10,17 +10,21 @@ import numpy as np
 import pytest
 import torch
 from ta_bringup.data import robot_path
-from ta_core.errors import TaskError
+from ta_bringup.nodes import simulated_stack
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import load_profile
 from ta_language_planner.palme.model import PalmE
 from ta_language_planner.palme.sentence import SCENE, Cast, Prompt, Sources, length, pair, quoted
 from ta_learning.weights import load_weights
 from ta_perception.encoders.catalogue import Tokenizer
+from ta_tools.ask import ask
 from ta_tools.cli import main
 from ta_tools.palme import packing, tamp, training
 from ta_tools.palme.config import PRESETS
 from ta_tools.palme.packing import Batch, Packer
 from ta_tools.palme.passages import Passage
+from ta_tools.probe import PATIENCE, Probe
+from ta_tools.session import private_session
 from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
 PROFILE = load_profile(robot_path("panda"))
@@ -162,6 +166,23 @@ def test_two_processes_train_one_model(config, trained, tmp_path):
     (ours, record), (alone, _) = (load_weights(folder, "palme") for folder in (tmp_path, trained))
     assert record["processes"] == 2
     assert not torch.equal(ours["projector.tags.weight"], alone["projector.tags.weight"])
+
+
+def test_over_dds_an_untrained_model_is_vetoed_and_the_task_succeeds(trained):
+    arguments = {"planner": "palme", "palme_weights": str(trained), "real_time": "false"}
+    with private_session(simulated_stack(arguments)) as (_, client):
+        probe = Probe(client, PROFILE)
+        probe.wait_for(client.ready, "the nodes")
+        goal = client.send("stack the red cube on the blue cube")
+        probe.wait_for(goal.poll, "a result")
+        # One veto for the move, and one for not saying "done".
+        assert (goal.result.success, len(goal.result.subgoals), goal.result.vetoes) == (True, 1, 2)
+        assert {"embodied language model", "search planner"} <= {*goal.result.decided_by}
+        probe.let_pass(0.5)
+        red, blue = probe.truth[0], probe.truth[1]
+        assert red.rests_on(blue)
+        reply = ask(client, "what is on the blue cube?", PATIENCE)
+        assert reply.error_code == ErrorCode.NOT_UNDERSTOOD
 
 
 @pytest.mark.parametrize(

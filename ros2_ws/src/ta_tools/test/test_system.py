@@ -22,6 +22,7 @@ from ta_interfaces.srv import DisturbSim, ResetSim
 from ta_language_planner.reader import Reader
 from ta_ros.action_client import SentGoal
 from ta_sim.scenes import random_scene
+from ta_tools.ask import ask
 from ta_tools.batch import run_task
 from ta_tools.client import Client
 from ta_tools.probe import PATIENCE, Probe
@@ -267,3 +268,12 @@ def test_the_low_level_sends_a_last_hold():
     last = commands[0].points[-1]
     assert list(last.positions) == pytest.approx(stack.profile.arm.home, abs=0.005)
     assert not any(last.velocities)
+
+
+def test_without_palme_weights_a_question_is_declined_and_no_encoder_runs(system):
+    reply = ask(system.client, "what do you see?", PATIENCE)
+    assert (reply.success, reply.error_code) == (False, ErrorCode.BAD_INPUT)
+    assert "Run `./ta train palme`" in reply.message and "\n" not in reply.message
+    node = system.client.node
+    tokens = node.resolve_topic_name("tokens")
+    assert node.count_publishers(tokens) == node.count_subscribers(tokens) == 0

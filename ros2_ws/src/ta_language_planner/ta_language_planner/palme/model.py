@@ -18,7 +18,6 @@ from ta_language_planner.decoding import Step, draft_and_verify
 from ta_language_planner.language_model import load_pretrained, merge_adapter
 from ta_language_planner.palme.projector import PER_OBJECT, ObjectProjector, Projector
 from ta_language_planner.palme.sentence import LETTERS, Cast, Prompt, Sources, Writing
-from ta_language_planner.reader import SHIPPED
 
 NAME = "palme"
 BLANKS = 14
@@ -45,9 +44,9 @@ class PalmE(nn.Module):
         self.projector.to(table.device)
 
     @classmethod
-    def load(cls, folder: Path | None = None) -> "PalmE":
-        """`folder` is one that `./ta train palme` wrote; None means the shipped weights."""
-        tensors, config = load_weights(folder or SHIPPED, NAME)
+    def load(cls, folder: Path) -> "PalmE":
+        """`folder` is one that `./ta train palme` wrote."""
+        tensors, config = load_weights(folder, NAME)
         model = cls(config["lm"], config["reads"])
         adapter = {key: tensors.pop(key) for key in list(tensors) if ".lora_" in key}
         merge_adapter(model, adapter)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from importlib import import_module
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,6 @@ from ta_perception.encoders.lens import Lens
 from ta_perception.encoders.state import StateEncoder
 
 NAME = "encoder"
-SHIPPED = Path(str(files("ta_perception") / "weights"))
 _IMAGE_ENCODERS = {
     "vit": "VitEncoder",
     "token_learner": "TokenLearnerEncoder",
@@ -58,9 +56,8 @@ class Tokenizer:
     lens: Lens
 
     @classmethod
-    def load(cls, profile: Profile, folder: Path | None = None) -> "Tokenizer":
-        """`folder` is one that `./ta train palme` wrote; None means the shipped weights."""
-        folder = folder or SHIPPED
+    def load(cls, profile: Profile, folder: Path) -> "Tokenizer":
+        """`folder` is one that `./ta train palme` wrote."""
         tensors, config = load_weights(folder, NAME)
         encoder = build(config["encoder"], config["backbone_shape"], lens := Lens.of(profile))
         ours = setting(profile)

@@ -9,23 +9,24 @@ import sys
 import time
 from pathlib import Path
 from statistics import fmean, median
+from typing import TYPE_CHECKING
 
 from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
-from ta_core.errors import TaskError
+from ta_core.errors import TaskError, no_palme_weights
 from ta_core.instruction import Instruction
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
 from ta_language_planner.agenda import Agenda
 from ta_language_planner.execution import Execution
 from ta_language_planner.palme.piloting import Pilot, PilotedExecution
-from ta_learning.devices import best_device
 from ta_sim.rendering import GraphicsError
 
 from ta_tools.batch import run_task
 from ta_tools.bench.tasks import KnownGoal, make_trial, verdict, whole_number
-from ta_tools.palme.bundle import Bundle
-from ta_tools.palme.scoring import score
+
+if TYPE_CHECKING:
+    from ta_tools.palme.bundle import Bundle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,12 +37,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--singles", type=whole_number, default=48, help="single moves by the arm")
     parser.add_argument("--long", type=whole_number, default=12, help="tasks of 4 or more moves")
     parser.add_argument("--robot", default="panda", help="a profile's name or path")
-    parser.add_argument("--palme-weights", type=Path, help="in place of the shipped ones")
+    parser.add_argument("--palme-weights", type=Path, help="a folder from `./ta train palme`")
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
     if not (args.episodes or args.singles or args.long):
         raise SystemExit("there is nothing to measure: ask for at least one episode or task")
+    if not args.palme_weights:
+        raise SystemExit(no_palme_weights("pass its folder as `--palme-weights FOLDER`"))
+    # Torch takes seconds to import, which a refusal should not have to wait for.
+    from ta_learning.devices import best_device
+
+    from ta_tools.palme.bundle import Bundle
+    from ta_tools.palme.scoring import score
+
     try:
         profile = load_profile(robot_path(args.robot))
         bundle = Bundle(profile, args.palme_weights)
@@ -54,7 +63,7 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
         raise SystemExit(str(error)) from None
 
 
-def _whole_tasks(profile: Profile, bundle: Bundle, args: argparse.Namespace) -> dict[str, float]:
+def _whole_tasks(profile: Profile, bundle: "Bundle", args: argparse.Namespace) -> dict[str, float]:
     seconds: list[float] = []
 
     class Timed(PilotedExecution):

@@ -12,8 +12,8 @@ from ta_perception.encoders.catalogue import Tokenizer
 
 
 class Bundle:
-    def __init__(self, profile: Profile, folder: Path | None = None) -> None:
-        """`folder` is one that `./ta train palme` wrote; None means the shipped weights."""
+    def __init__(self, profile: Profile, folder: Path) -> None:
+        """`folder` is one that `./ta train palme` wrote."""
         self.tokenizer, self.model = Tokenizer.load(profile, folder), PalmE.load(folder)
         self.pilot = Pilot(self.model, self._look)
         self.frames: list[Frame] = []

@@ -21,29 +21,31 @@ RECIPES = ("frozen", "lora", "full")
 
 @dataclass(frozen=True)
 class PalmeConfig:
+    """The defaults are sized for one H100, where the clock and not the steps ends each schedule."""
+
     lm: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     robot: str = "panda"
     seed: int = 0
     encoder: str = "state"
     backbone: str = "facebook/dinov2-small"
-    encoder_steps: int = 8000
-    encoder_minutes: float | None = None
-    encoder_batch_size: int = 256
+    encoder_steps: int = 1_000_000
+    encoder_minutes: float | None = 0.7
+    encoder_batch_size: int = 512
     """Image encoders take a quarter of this."""
     recipe: str = "lora"
     rank: int = 10
     mixture: str = "all"
-    scenes: int = 40_000
+    scenes: int = 60_000
     tamp_examples: int = 320
     """Plans for each of TAMP's two planning tasks."""
     english_passages: int = 2048
-    steps: int = 4000
-    minutes: float | None = None
-    """Ends the schedule early, for runs that are compared at equal time."""
+    steps: int = 1_000_000
+    minutes: float | None = 8.0
+    """The schedule ends after `steps` or `minutes`, whichever comes first."""
     rows: int = 20
     """Of a batch, for each process. A row holds several passages."""
     learning_rate: float = 2e-3
-    episodes: int = 100
+    episodes: int = 200
     """Of each benchmark, once trained."""
 
     @property
@@ -58,16 +60,19 @@ PRESETS = {
     "default": PalmeConfig(),
     "laptop": PalmeConfig(
         encoder_steps=3000,
+        encoder_minutes=None,
         encoder_batch_size=32,
         scenes=20_000,
         english_passages=128,
         rows=2,
         steps=6000,
+        minutes=None,
         learning_rate=1e-3,
         episodes=30,
     ),
     "debug": PalmeConfig(
         encoder_steps=2,
+        encoder_minutes=None,
         encoder_batch_size=4,
         rank=2,
         scenes=8,
@@ -75,6 +80,7 @@ PRESETS = {
         english_passages=2,
         rows=1,
         steps=2,
+        minutes=None,
         episodes=1,
     ),
 }
