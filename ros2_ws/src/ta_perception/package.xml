@@ -13,6 +13,7 @@
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_learning</exec_depend>
   <exec_depend>ta_ros</exec_depend>
+  <!-- From PyPI, pinned in requirements/: torch, transformers -->
 
   <test_depend>python3-pytest</test_depend>
 
