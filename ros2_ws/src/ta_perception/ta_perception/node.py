@@ -1,7 +1,8 @@
-"""Camera and joint states in, `scene` out."""
+"""Camera and joint states in, `scene` and `tokens` out."""
 
 import time
 from collections import deque
+from pathlib import Path
 
 from ta_core.signals import Frame, JointState
 from ta_interfaces.msg import Scene
@@ -13,6 +14,7 @@ from ta_ros.qos import NEWEST
 from ta_ros.stack_node import StackNode
 
 from ta_perception.perception import Perception
+from ta_perception.token_publisher import TokenPublisher
 
 _JOINT_HISTORY = 2.0
 """Seconds: how late an image may come and still meet the joint state of its moment."""
@@ -28,6 +30,8 @@ class PerceptionNode(StackNode):
         self._frame: Frame | None = None
         self._published = time.monotonic()
         self._scene_out = self.create_publisher(Scene, "scene", NEWEST)
+        weights = self.parameter("palme_weights", "", "A folder with the encoder for `tokens`.")
+        self._tokens_out = TokenPublisher(self, Path(weights)) if weights else None
         self._camera = CameraSubscription(self, self.profile.camera, self._on_frame)
         subscribe_to_joints(self, self.profile, self._on_joints, depth=history)
 
@@ -55,6 +59,8 @@ class PerceptionNode(StackNode):
         joints = min(self._joints, key=lambda state: abs(state.stamp - frame.stamp))
         scene = self._perception.update(frame, joints)
         self._scene_out.publish(scene_to_msg(scene, self.profile.base_frame))
+        if self._tokens_out:
+            self._tokens_out.publish(scene, frame)
         self._published = time.monotonic()
 
 
