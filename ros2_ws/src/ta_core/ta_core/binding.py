@@ -44,7 +44,7 @@ def _bind_statement(statement: Call, resolver: Resolver) -> Iterator[Call]:
         yield Call(statement.name, (_refer(subjects), *rest))
         return
     role: Role = "container" if statement.name == "in" else "anchor"
-    filters = {f.name for term in rest[0].terms for f in term.filters}
+    filters = {f.name for term in rest[0].terms for f in term.filters if not f.args}
     if not filters & {"matching", "mismatched"}:
         anchors = resolver.select(rest[0], role, subjects)
         subjects = [o for o in subjects if o not in anchors] or subjects

@@ -46,7 +46,7 @@ RANKS = {
 """Filters that compare candidates with each other, and so apply last."""
 FILTERS = {
     **dict.fromkeys((*COLORS, *SHAPES, "thing", "it", "other", "stacked", "loose"), ""),
-    **dict.fromkeys(("matching", "mismatched"), ""),
+    **dict.fromkeys(("matching", "mismatched"), "objects?"),
     **dict.fromkeys((*RELATIONS, "near", "on", "under", "in", "between", "not"), "objects"),
     "at": "region",
     **RANKS,

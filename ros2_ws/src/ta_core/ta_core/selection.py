@@ -129,6 +129,8 @@ class Resolver:
                 named = [o for o in found if o.id in self.mentioned]
                 return [o for o in found if o.id not in (self.mentioned if named else self.recent)]
             case "matching" | "mismatched":
+                if call.args:
+                    subjects = self._reference(call.args[0])
                 colors = {o.color for o in subjects}
                 wanted_same = call.name == "matching"
                 return [

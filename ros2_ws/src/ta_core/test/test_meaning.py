@@ -38,6 +38,8 @@ def conditions(text, area=AREA):
     [
         ("blue", [2]),
         ("all red", [0, 1]),
+        ("cube matching(bowl)", [2]),
+        ("all cube mismatched(all bowl + #0)", [6]),
         ("all it", [0, 1, 2, 3, 4, 6]),
         ("all thing", [0, 1, 2, 3, 4, 6]),
         ("all cube not(red + pink)", [2]),

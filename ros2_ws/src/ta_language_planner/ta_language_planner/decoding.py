@@ -17,7 +17,7 @@ from ta_language_planner.codec import Branch, Codec, plain
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
-BLANKS = 20
+BLANKS = 14
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,7 @@ def test_a_blocker_is_cleared_and_bystanders_stay(world):
 
 def test_a_goal_that_holds_and_a_dry_run_move_nothing(world):
     assert world.do("on(green, blue)").success and not world.moved
+    assert world.do("keep(all thing)").success and not world.moved
     planned = world.do("swap(red + blue)", dry_run=True)
     assert planned.success and not world.moved
     assert world.do("swap(red + blue)").subgoals == planned.subgoals

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ta_core.errors import TaskError
+from ta_learning.devices import best_device
 
 from ta_tools.language import encoder_decoder, training
 from ta_tools.palme import command as palme
@@ -28,7 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parts = parser.add_subparsers(dest="part", required=True)
     palme.add_arguments(parts.add_parser("palme", help="the model that sees, plans and answers"))
     parser = parts.add_parser("planner", help="the model that reads tasks")
-    parser.add_argument("--preset", choices=training.PRESETS, default="default")
+    parser.add_argument(
+        "--preset", choices=training.PRESETS, help="by default gpu if there is one, or laptop"
+    )
     parser.add_argument(
         "--out", type=Path, default=Path("runs/planner"), help="resumes if it exists"
     )
@@ -51,4 +54,5 @@ def main(args: argparse.Namespace) -> int:
 def _train_planner(args: argparse.Namespace) -> dict[str, float]:
     given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
     trainer = encoder_decoder if args.encoder_decoder else training
-    return trainer.train(replace(training.PRESETS[args.preset], **given), args.out)
+    preset = args.preset or ("gpu" if best_device().type == "cuda" else "laptop")
+    return trainer.train(replace(training.PRESETS[preset], **given), args.out)

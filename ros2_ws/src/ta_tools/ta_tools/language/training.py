@@ -42,8 +42,7 @@ class PlannerConfig:
     """A folder of weights to go on from, in place of a new adapter."""
     seed: int = 0
     rank: int = 16
-    dropout: float = 0.0
-    steps: int = 4000
+    steps: int = 3000
     minutes: float | None = None
     """Ends the schedule early, for runs that are compared at equal time."""
     batch_size: int = 192
@@ -59,7 +58,7 @@ class PlannerConfig:
 
 
 PRESETS = {
-    "default": PlannerConfig(),
+    "gpu": PlannerConfig(),
     "laptop": PlannerConfig(steps=3000, batch_size=16, learning_rate=1e-3, english_passages=128),
     "debug": PlannerConfig(
         rank=2, steps=3, batch_size=2, english_passages=2, calibration_sentences=0
@@ -72,7 +71,6 @@ def with_adapter(model: PreTrainedModel, config: PlannerConfig) -> PeftModel:
     lora = LoraConfig(
         r=config.rank,
         lora_alpha=config.rank,
-        lora_dropout=config.dropout,
         target_modules="all-linear",
     )
     return get_peft_model(model, lora)
