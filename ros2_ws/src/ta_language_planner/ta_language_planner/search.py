@@ -174,8 +174,10 @@ class _Builder:
         hand, after = self.placer.hand, self.scene.with_objects(target)
         for other in (self.scene[i] for i in waiting if i != target.id):
             walled_in = hand.fits(other) and best_grasp(hand, other, after)[1] < _GRASP_ROOM
-            if walled_in and self._graspable(other) and not self.scene.load(other):
-                return self._set_aside(other, _halo(target, hand.palm_length / 2))
+            # If the tower is too high already, it must come down before it grows.
+            by_tower = after.support(target) and other.gap(target) < hand.palm_length
+            if walled_in and (by_tower or self._graspable(other)) and not self.scene.load(other):
+                return self._set_aside(other, _halo(target, hand.palm_length))
         return self._move(target, self._reason(target.id))
 
     def _make_room(self, item: SceneObject, loose: set[int]) -> None:

@@ -122,6 +122,13 @@ def test_sorting_uses_bowls_of_the_cubes_colours_and_leaves_a_cube_that_has_none
     assert world.scene[0].is_inside(bowls[0]) and world.scene[1].is_inside(bowls[1])
 
 
+def test_a_tower_comes_down_to_free_a_member_at_its_foot():
+    built = [cube(level, "red", 0.39, 0.18, level) for level in range(3)]
+    world = World(*built, cube(3, "blue", 0.42, -0.1), cube(4, "pink", 0.49, 0.2))
+    assert world.do("tower(#0 + #1 + #2 + #3 + #4, up)").success
+    assert all(world.on(upper, lower) for lower, upper in pairwise(range(5)))
+
+
 def test_later_stages_keep_earlier_stacks_and_add_up_shifts(world):
     assert world.do("on(red, #3) then on(#3, #4)").success
     assert world.on(0, 3) and world.on(3, 4)
