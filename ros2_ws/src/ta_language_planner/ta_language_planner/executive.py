@@ -166,7 +166,9 @@ class Executive:
                 message = (
                     f"I am not sure what you mean. Put it another way, naming {error.options}."
                 )
-            raise TaskError(ErrorCode.NOT_UNDERSTOOD, message) from error
+            # Strange names lower the confidence, and their being absent is the more useful news.
+            absent = error.code == ErrorCode.NO_SUCH_OBJECT
+            raise TaskError(error.code if absent else ErrorCode.NOT_UNDERSTOOD, message) from error
         if not reading.sure:
             self._conversation.ask(request)
             message = f'Do you want {execution.summary}? Say "yes", or put it another way.'

@@ -145,6 +145,7 @@ def test_later_stages_keep_earlier_stacks_and_add_up_shifts(world):
         ("undo", ErrorCode.NOT_UNDERSTOOD),
         ("yes", ErrorCode.NOT_UNDERSTOOD),
         ("on(red, green) then on(cyan, red)", ErrorCode.NO_SUCH_OBJECT),
+        ('on("stapler", red)?', ErrorCode.NO_SUCH_OBJECT),
         ("on(pink, red)", ErrorCode.AMBIGUOUS),
         ("on(red, green); on(green, red)", ErrorCode.IMPOSSIBLE),
         ("on(red, blue); keep(green)", ErrorCode.IMPOSSIBLE),

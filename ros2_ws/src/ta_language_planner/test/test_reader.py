@@ -16,7 +16,6 @@ READINGS = {
     "Sort the cubes by colour.": "sort(all cube, color)",
     "could you nudge the pink ball 3 inches west": "shift(pink sphere, left, 3 inch)",
     "the green block belongs underneath the yellow block": "on(yellow cube, green cube)",
-    "put the stapler in the bowl": 'in("stapler", bowl)',
     "book me a flight": "refuse(unrelated)",
     "put the red cube in the bowl and paint it black": "refuse(unsupported)",
     "undo that": "undo",
@@ -32,6 +31,10 @@ def reader():
 def test_reads(reader, task, goal):
     reading = reader.read(task)
     assert (reading.goal, reading.sure) == (goal, True)
+
+
+def test_an_unknown_name_passes_through(reader):
+    assert reader.read("put the stapler in the bowl").goal == 'in("stapler", bowl)'
 
 
 @torch.inference_mode()
