@@ -12,6 +12,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/AbstractState.msg
   msg/Boundary.msg
   msg/Instruction.msg
+  msg/Match.msg
   msg/Scene.msg
   msg/SceneObject.msg
   msg/Subgoal.msg
@@ -20,7 +21,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Tokens.msg
   srv/Ask.srv
   srv/DisturbSim.srv
+  srv/Find.srv
   srv/Imagine.srv
+  srv/InjectFault.srv
+  srv/NameObject.srv
   srv/ResetSim.srv
   DEPENDENCIES geometry_msgs std_msgs
 )

@@ -13,5 +13,5 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": [f"node = {NAME}.node:main"]},
+    entry_points={"console_scripts": [f"node = {NAME}.node:main", f"web = {NAME}.web.node:main"]},
 )

@@ -1,5 +1,6 @@
-"""The arguments that `sim.launch.py` and `./ta up` share."""
+"""The arguments that the launch files and `./ta up` share."""
 
+import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ PRESETS = {
     "default": {"planner": "search", "policy": "hir", "encoder": "state"},
     "learned": {"planner": "palme", "policy": "hir", "encoder": "masked"},
 }
+_SWITCH = ("true", "false")
 _ENCODERS = ("state", "vit", "token_learner", "masked", "osrt")
 ARGUMENTS = {
     "robot": Argument("panda", "The name or path of a robot profile."),
@@ -31,21 +33,30 @@ ARGUMENTS = {
     "planner": Argument(AUTO, "What orders the subgoals.", (AUTO, "search", "palme", "dqn")),
     "policy": Argument(AUTO, "What chooses the skill for a subgoal.", (AUTO, "geometric", "hir")),
     "encoder": Argument(AUTO, "What `palme` and `ask` see through.", (AUTO, *_ENCODERS)),
-    "world_model": Argument("true", "`false` leaves the world model out.", ("true", "false")),
+    "world_model": Argument("true", "`false` leaves the world model out.", _SWITCH),
     "planner_weights": _weights("planner"),
     "palme_weights": _weights("palme"),
     "dqn_weights": _weights("dqn"),
     "policy_weights": _weights("hir"),
     "world_model_weights": _weights("world-model"),
     "namespace": Argument("", "The ROS namespace of all nodes, topics, actions and services."),
-    "real_time": Argument("true", "`false` runs the simulator unthrottled.", ("true", "false")),
+    "real_time": Argument("true", "`false` runs the simulator unthrottled.", _SWITCH),
     "video": Argument("", "An MP4 file in which to record the arm's motion."),
+    "confirm": Argument("false", "`true` waits for a yes before each subgoal.", _SWITCH),
+    "web": Argument("false", "`true` serves the browser view on 127.0.0.1.", _SWITCH),
+    "web_port": Argument("8080", "Its port, or the first free one above."),
+    "nodes": Argument(
+        "all", "Which nodes run on this machine, if not all.", ("all", "robot", "planner")
+    ),
+    "peers": Argument("", "Addresses of machines, between commas, that may reach the nodes."),
     "discovery": Argument(
         "localhost",
         "`subnet` lets other machines find the nodes, and so move the arm.",
         ("localhost", "subnet"),
     ),
 }
+SIMULATOR_ARGUMENTS = ("scene", "seed", "real_time", "video")
+"""Those that mean nothing to a real robot."""
 
 
 def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
@@ -58,9 +69,19 @@ def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
     return values | {k: v for k, v in PRESETS[values["preset"]].items() if values[k] == AUTO}
 
 
-def discovery_environment(discovery: str) -> dict[str, str]:
-    """An inherited value says nothing about the user's wish: sourcing ROS 2 sets it to SUBNET."""
-    return {"ROS_AUTOMATIC_DISCOVERY_RANGE": discovery.upper()}
+def discovery_environment(discovery: str, peers: str = "") -> dict[str, str]:
+    """An inherited value says nothing about the user's wish: sourcing ROS 2 sets it to SUBNET.
+
+    Raises ValueError for a peer that is no address.
+    """
+    try:
+        addresses = [str(ipaddress.IPv4Address(p.strip())) for p in peers.split(",") if p.strip()]
+    except ValueError:
+        raise ValueError(f"peers: {peers!r} is not a list of addresses, such as 10.0.0.2") from None
+    return {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": discovery.upper(),
+        "ROS_STATIC_PEERS": ";".join(addresses),
+    }
 
 
 def absolute_namespace(namespace: str) -> str:

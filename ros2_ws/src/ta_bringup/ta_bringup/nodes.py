@@ -1,4 +1,4 @@
-"""The table of nodes, which both `sim.launch.py` and `./ta up` start."""
+"""The table of nodes, which both the launch files and `./ta up` start."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,14 +15,18 @@ PREFIX = ("setpriv", "--pdeathsig", "TERM", "env", "--block-signal=INT")
 early Ctrl-C is held back until the node has its handler in place."""
 REMAPPINGS = (("/clock", "clock"), ("/tf", "tf"), ("/tf_static", "tf_static"))
 """Brings these into the namespace too, so that two stacks can run side by side."""
-DISPENSABLE = ("ta_world_model",)
+DISPENSABLE = ("ta_world_model", "ta_viz", "ta_viz.web")
 """If one of these ends, the others run on."""
 
-_SEEDS = 2**32
-# With a pool of threads in each of six processes, they would only wait for one another.
+_PLANNER_NODES = ("ta_language_planner", "ta_world_model")
+_SEEDS, _PORTS = 2**32, 2**16
+# With a pool of threads in each of the processes, they would only wait for one another.
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
+
+
+Parameters = dict[str, str | int | bool]
 
 
 @dataclass(frozen=True)
@@ -31,47 +35,82 @@ class Stack:
     namespace: str
     """Absolute: "/" or "/left"."""
     environment: dict[str, str]
-    nodes: dict[str, dict[str, str | int | bool]]
-    """Parameters by package. A package's executable is `node`, and its module `PACKAGE.node`."""
+    nodes: dict[str, Parameters]
+    """Parameters by Python package. Each has a module `node`."""
 
 
 def simulated_stack(given: Mapping[str, str]) -> Stack:
     """Raises ValueError or OSError for a bad argument or file, before any node has started."""
     arguments = with_defaults(given)
-    robot = robot_path(arguments["robot"])
-    common = {"robot": str(robot), "viewpoint": arguments["viewpoint"]}
-    palme: dict[str, str | int | bool] = {"palme_weights": _weights(arguments, "palme_weights")}
-    nodes: dict[str, dict[str, str | int | bool]] = {
-        "ta_sim": {
-            "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default")),
-            "seed": _seed(arguments["seed"] or "0"),
-            "real_time": arguments["real_time"] == "true",
-            "video": _absolute(arguments["video"]),
-        },
-        # Following /clock costs CPU, so only the nodes that read the time do.
+    nodes = {"ta_sim": _simulator(arguments), **_own_nodes(arguments)}
+    # Following /clock costs CPU, so only the nodes that read the time do.
+    for package in ("ta_low_level", "ta_language_planner"):
+        nodes[package]["use_sim_time"] = True
+    return _stack(arguments, nodes, hardware=False)
+
+
+def real_stack(given: Mapping[str, str]) -> Stack:
+    """The same without the simulator, on the wall clock."""
+    arguments = with_defaults(given)
+    return _stack(arguments, _own_nodes(arguments), hardware=True)
+
+
+def hardware_sim_stack(given: Mapping[str, str]) -> Stack:
+    """The simulator alone, in the place of a real robot and its drivers."""
+    arguments = with_defaults(given)
+    return _stack(arguments, {"ta_sim": _simulator(arguments)}, hardware=True)
+
+
+STACKS = {"sim": simulated_stack, "real": real_stack, "hardware-sim": hardware_sim_stack}
+
+
+def _stack(arguments: Mapping[str, str], nodes: dict[str, Parameters], hardware: bool) -> Stack:
+    robot, viewpoint, side = (
+        robot_path(arguments["robot"]),
+        arguments["viewpoint"],
+        arguments["nodes"],
+    )
+    common: Parameters = {"robot": str(robot), "viewpoint": viewpoint, "hardware": hardware}
+    here = [p for p in nodes if side in ("all", "planner" if p in _PLANNER_NODES else "robot")]
+    return Stack(
+        profile=load_profile(robot, viewpoint),
+        namespace=absolute_namespace(arguments["namespace"]),
+        environment=discovery_environment(arguments["discovery"], arguments["peers"]) | _ONE_THREAD,
+        nodes={package: common | nodes[package] for package in here},
+    )
+
+
+def _simulator(arguments: Mapping[str, str]) -> Parameters:
+    return {
+        "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default")),
+        "seed": _whole_number("seed", arguments["seed"] or "0", _SEEDS),
+        "real_time": arguments["real_time"] == "true",
+        "video": _absolute(arguments["video"]),
+    }
+
+
+def _own_nodes(arguments: Mapping[str, str]) -> dict[str, Parameters]:
+    palme: Parameters = {"palme_weights": _weights(arguments, "palme_weights")}
+    nodes: dict[str, Parameters] = {
         "ta_perception": {"encoder": arguments["encoder"], **palme},
         "ta_low_level": {
-            "use_sim_time": True,
             "policy": arguments["policy"],
             "weights": _weights(arguments, "policy_weights"),
         },
         "ta_language_planner": {
-            "use_sim_time": True,
             "weights": _weights(arguments, "planner_weights"),
             "planner": arguments["planner"],
             "dqn_weights": _weights(arguments, "dqn_weights"),
+            "confirm": arguments["confirm"] == "true",
             **palme,
         },
         "ta_viz": {},
     }
     if arguments["world_model"] == "true":
         nodes["ta_world_model"] = {"weights": _world_model_weights(arguments)}
-    return Stack(
-        profile=load_profile(robot, arguments["viewpoint"]),
-        namespace=absolute_namespace(arguments["namespace"]),
-        environment=discovery_environment(arguments["discovery"]) | _ONE_THREAD,
-        nodes={package: {**common, **own} for package, own in nodes.items()},
-    )
+    if arguments["web"] == "true":
+        nodes["ta_viz.web"] = {"port": _whole_number("web_port", arguments["web_port"], _PORTS)}
+    return nodes
 
 
 def _absolute(path: str) -> str:
@@ -86,9 +125,9 @@ def _scene(name_or_path: str) -> str:
     return str(path)
 
 
-def _seed(text: str) -> int:
-    if not (text.isdecimal() and int(text) < _SEEDS):
-        raise ValueError(f"seed: {text!r} is not a whole number from 0 to {_SEEDS - 1}")
+def _whole_number(name: str, text: str, limit: int) -> int:
+    if not (text.isdecimal() and int(text) < limit):
+        raise ValueError(f"{name}: {text!r} is not a whole number from 0 to {limit - 1}")
     return int(text)
 
 

@@ -1,6 +1,8 @@
 """Reading the YAML and JSON files that users write, with errors that name the field."""
 
 import json
+import os
+import tempfile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -30,6 +32,23 @@ def read_document(path: Path) -> Any:
         raise DocumentError(f"cannot be read: {error.strerror}") from None
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise DocumentError("not valid YAML or JSON: " + " ".join(str(error).split())) from None
+
+
+def user_folder() -> Path:
+    """Where a user's names, routines and calibrations are kept. It may not exist yet."""
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "ta"
+
+
+def write_safely(path: Path, content: bytes) -> None:
+    """Replace the file whole, or leave it as it was. Raises OSError."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        with (draft := Path(folder, path.name)).open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
 
 
 def validate(section: type[S], data: Any) -> S:

@@ -27,6 +27,7 @@ STATEMENTS = {
     **dict.fromkeys(("table", "clear", "keep", "return", "swap"), "objects"),
     **dict.fromkeys(("group", "spread", "corners"), "objects"),
     "at": "objects region",
+    "spot": "objects length length",
     "shift": "objects direction length?",
     "line": "objects course?",
     "tower": "objects order?",

@@ -68,6 +68,10 @@ class Grounder:
         match name:
             case "at" | "table":
                 return [Fact(name, i, word=word) for i in members]
+            case "spot":
+                return [
+                    self._spot(o, *(x for x in rest if isinstance(x, Length))) for o in subjects
+                ]
             case "keep":
                 return [Fact("keep", o.id, length=_SAME_PLACE, point=o.xy) for o in subjects]
             case "shift":
@@ -217,6 +221,12 @@ class Grounder:
         return Fact(
             "spot", item.id, length=min(EXACT, distance / 2), point=_point(item.xy + offset)
         )
+
+    def _spot(self, item: SceneObject, x: Length, y: Length) -> Fact:
+        xy = self.area.centre - self.area.half_size + (x.metres, y.metres)
+        if self.area.inset(xy) < 0:
+            raise self._impossible(f"the spot of {self._name(item)} is outside the work area")
+        return Fact("spot", item.id, word="in its place", length=EXACT, point=_point(xy))
 
     def _returned(self, item: SceneObject) -> Fact:
         if item.id not in self.before:

@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
 
 Vector = tuple[float, float, float]
 
@@ -40,6 +43,10 @@ class SceneObject:
     yaw: float = 0.0
     visible: bool = True
     """False while it is hidden and its pose is only remembered."""
+    points: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
+    """(points, 3) on its surface, from `position` and turned by `yaw`. None for a plain shape."""
+    names: tuple[str, ...] = field(default=(), compare=False)
+    """The user's phrases that fit it, the latest first."""
 
     @property
     def xy(self) -> tuple[float, float]:
@@ -101,6 +108,8 @@ class Scene:
     """When the image was taken, in seconds."""
     arm_clear: bool = True
     """Whether the arm was out of the way, hiding no part of the work area."""
+    fault: str = ""
+    """Why the newest image was of no use, if it was not. The rest is then an older one's."""
 
     def __iter__(self) -> Iterator[SceneObject]:
         return iter(self.objects)

@@ -19,6 +19,8 @@ class Frame:
     """(height, width), metres along the optical axis; 0 where unknown."""
     intrinsics: Array
     """(3, 3) pinhole matrix."""
+    pose: Array | None = None
+    """(4, 4): the optical frame in the base frame at `stamp`. None stands for the profile's."""
 
 
 @dataclass(frozen=True)

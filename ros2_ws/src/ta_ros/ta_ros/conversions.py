@@ -67,11 +67,15 @@ def scene_to_msg(scene: Scene, frame: str) -> msg.Scene:
             pose=pose_to_msg(o.position, o.yaw),
             extents=vector_to_msg(Vector3, o.extents),
             visible=bool(o.visible),
+            points=array("f", b"" if o.points is None else o.points.astype(np.float32).tobytes()),
         )
         for o in scene
     ]
     return msg.Scene(
-        header=header(scene.stamp, frame), objects=objects, arm_clear=bool(scene.arm_clear)
+        header=header(scene.stamp, frame),
+        objects=objects,
+        arm_clear=bool(scene.arm_clear),
+        fault=scene.fault,
     )
 
 
@@ -80,8 +84,11 @@ def scene_from_msg(message: msg.Scene) -> Scene:
     for o in message.objects:
         position, yaw = pose_from_msg(o.pose)
         extents = vector_from_msg(o.extents)
-        objects.append(SceneObject(o.id, o.label, o.color, position, extents, yaw, o.visible))
-    return Scene(tuple(objects), to_seconds(message.header.stamp), message.arm_clear)
+        points = np.array(o.points, np.float32).reshape(-1, 3) if o.points else None
+        objects.append(
+            SceneObject(o.id, o.label, o.color, position, extents, yaw, o.visible, points)
+        )
+    return Scene(tuple(objects), to_seconds(message.header.stamp), message.arm_clear, message.fault)
 
 
 def tokens_to_msg(tokens: Tokens, frame: str) -> msg.Tokens:

@@ -27,6 +27,7 @@ class StackNode(Node):
         if not robot:
             raise SetupError("robot: set this parameter to the path of a robot profile")
         viewpoint = self.parameter("viewpoint", "viewer", "Whose left and right are meant.")
+        self.hardware = self.parameter("hardware", False, "The robot is real, or behaves so.")
         self.profile = load_profile(robot, viewpoint)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", QUEUED)
         self.every(1.0, self._publish_diagnostics)

@@ -9,12 +9,12 @@ from ta_core.scene import Scene
 from ta_core.scene_file import SceneSpec
 from ta_core.signals import Frame, JointState, Trajectory
 
-from ta_sim.noise import add_noise
-from ta_sim.rendering import Renderer
+from ta_sim.bodies import body_name, locate
+from ta_sim.sensor import Sensor
 from ta_sim.servos import arm_set_points, finger_set_point
 from ta_sim.shove import Shove
 from ta_sim.trajectory_controller import TrajectoryController
-from ta_sim.world import SENSOR, TIMESTEP, body_name, build_world, locate, pads
+from ta_sim.world import TIMESTEP, build_world, pads
 
 TABLE, ROBOT = -1, -2
 """What an object may touch besides another."""
@@ -33,7 +33,7 @@ class Simulator:
         self.profile = profile
         self._joints = (*profile.arm.joints, *profile.gripper.joints)
         self._steps, self._owed = 0, 0.0
-        self._renderer: Renderer | None = None
+        self._sensor: Sensor | None = None
         self.reset(scene_spec, seed)
 
     @property
@@ -91,14 +91,8 @@ class Simulator:
 
     def frame(self) -> Frame:
         """What the RGB-D camera sees now. Raises GraphicsError if this machine cannot render."""
-        sensor = self.profile.camera
-        if self._renderer is None:
-            self._renderer = Renderer(self.model, sensor.width, sensor.height)
-        camera = mujoco.MjvCamera()
-        camera.type, camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, self.model.cam(SENSOR).id
-        mujoco.mj_kinematics(self.model, self.data)
-        color, depth = add_noise(self._noise, *self._renderer.render(self.data, camera))
-        return Frame(self.time, color, depth, sensor.intrinsics)
+        self._sensor = self._sensor or Sensor(self.profile, self.model, self._noise)
+        return self._sensor.frame(self.data, self.time)
 
     def truth(self) -> Scene:
         """Where everything really is, for scoring. Ids index the scene's objects."""
@@ -143,6 +137,6 @@ class Simulator:
         return {(max(pair), min(pair)) for pair in pairs if max(pair) >= 0}
 
     def close(self) -> None:
-        if self._renderer is not None:
-            self._renderer.close()
-            self._renderer = None
+        if self._sensor is not None:
+            self._sensor.close()
+            self._sensor = None

@@ -17,8 +17,9 @@ from ta_core.urdf import robot_tree
 
 from ta_sim.bowl import HIDDEN
 from ta_sim.rendering import Renderer
+from ta_sim.room import TABLE_HEIGHT
 from ta_sim.simulator import Simulator
-from ta_sim.world import TABLE_HEIGHT, build_world
+from ta_sim.world import build_world
 
 _SKY = (0.80, 0.84, 0.89)
 _SCENERY = {"contype": 0, "conaffinity": 0, "density": 0}

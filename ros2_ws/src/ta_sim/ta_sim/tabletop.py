@@ -4,7 +4,8 @@ import mujoco
 import numpy as np
 from ta_core.scene import Scene, SceneObject
 
-from ta_sim.world import body_name, build_tabletop, locate
+from ta_sim.bodies import body_name, locate
+from ta_sim.world import build_tabletop
 
 _TIMESTEP = 0.002
 _STRIDE = 25

@@ -1,11 +1,11 @@
-"""`./ta up`: what `ros2 launch ta_bringup sim.launch.py` starts, without RViz."""
+"""`./ta up`: what a launch file of `ta_bringup` starts, without RViz."""
 
 import argparse
 import sys
 import time
 
 from ta_bringup.arguments import ARGUMENTS
-from ta_bringup.nodes import simulated_stack
+from ta_bringup.nodes import STACKS
 from ta_ros.stop_request import StopRequest
 
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
@@ -13,12 +13,20 @@ from ta_tools.processes import NodeDied, Processes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "stack",
+        nargs="?",
+        default="sim",
+        choices=STACKS,
+        help="sim: all nodes and a simulated robot; real: the same without the simulator; "
+        "hardware-sim: only the simulator, behaving as a real robot does",
+    )
     add_launch_arguments(parser, ARGUMENTS)
 
 
 def main(args: argparse.Namespace) -> int:
     try:
-        stack = simulated_stack(launch_arguments(args))
+        stack = STACKS[args.stack](launch_arguments(args))
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

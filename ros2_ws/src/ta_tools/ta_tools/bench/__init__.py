@@ -15,6 +15,9 @@ SUITES = {
     "planner": "plans and answers of the embodied language model",
     "hal": "the learned low and high levels, in the paper's world and on the arm",
     "world-model": "boundaries, surprise and imagination",
+    "robustness": "success and safety of the real nodes on a badly behaved robot",
+    "objects": "household objects, named in words and moved",
+    "data": "recordings cut into sub-tasks, and routines taught by showing",
 }
 
 

@@ -15,8 +15,8 @@ from ta_core.profile import load_profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.scene_file import SceneSpec
 from ta_perception.perception import Perception
+from ta_sim.bodies import body_name
 from ta_sim.simulator import Simulator
-from ta_sim.world import body_name
 
 from ta_tools.bench.perception_scenes import KINDS, make_scene
 
