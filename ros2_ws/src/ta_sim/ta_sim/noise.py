@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ta_sim.conditions import Conditions
+
 _COLOR_NOISE = 3.0
 """Standard deviation, in grey levels."""
 _EXPOSURE_FLICKER = 0.01
@@ -19,6 +21,8 @@ _GAP_SIZE = 2.5
 """Roughly the radius of a gap, in pixels."""
 _SLIDE = 256
 """Fresh noise costs more than rendering does, so frames take windows into larger fields."""
+_RIPPLE, _HOLE = 24, 60
+"""How many of each fit across the height of an image."""
 
 
 def add_noise(
@@ -38,6 +42,31 @@ def add_noise(
     known = (step < tolerance) & (depth > _RANGE[0]) & (depth < _RANGE[1])
     millimetres = np.rint(depth * (1 + roughness * depth) * 1000)
     return np.asarray(noisy, np.uint8), millimetres * known * np.float32(0.001)
+
+
+def worsen(
+    rng: np.random.Generator, depth: NDArray[np.float32], conditions: Conditions
+) -> NDArray[np.float32]:
+    """A depth image from `add_noise`, with the further faults that `conditions` name."""
+    height, width = depth.shape
+
+    def clouds(rng: np.random.Generator, rows: int) -> np.ndarray:
+        coarse = rng.standard_normal((rows, rows * width // height), np.float32)
+        return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC) / 0.85
+
+    if conditions.flying:
+        total, known = (cv2.blur(image, (5, 5)) for image in (depth, np.sign(depth)))
+        depth = np.where((depth == 0) & (known > 0.1), total / np.maximum(known, 0.1), depth)
+    if conditions.noise:
+        # Half of the ripple belongs to the projector's pattern, and stays where it is.
+        ripple = clouds(rng, _RIPPLE) + clouds(np.random.default_rng(conditions.seed), _RIPPLE)
+        depth = depth * (1 + np.float32(conditions.noise / np.sqrt(2)) * ripple * depth)
+    if conditions.holes:
+        blotches = clouds(rng, _HOLE)
+        depth = depth * (blotches > np.quantile(blotches[::4, ::4], conditions.holes))
+    if conditions.flying or conditions.noise:
+        depth = np.rint(depth * 1000) * np.float32(0.001)
+    return depth.astype(np.float32, copy=False)
 
 
 @cache
