@@ -1,6 +1,7 @@
 """A MuJoCo world that looks, from outside, like a ros2_control arm and an RGB-D camera."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -10,6 +11,9 @@ from ta_core.scene_file import SceneSpec
 from ta_core.signals import Frame, JointState, Trajectory
 
 from ta_sim.bodies import body_name, locate
+from ta_sim.conditions import PLAIN, Conditions
+from ta_sim.noise import worsen
+from ta_sim.room import dress_room
 from ta_sim.sensor import Sensor
 from ta_sim.servos import arm_set_points, finger_set_point
 from ta_sim.shove import Shove
@@ -29,8 +33,10 @@ _GREASE, _GREASED_FOR = 1e-4, 0.5
 class Simulator:
     """One thread owns it. `model` and `data` are MuJoCo's own, and are new after each reset."""
 
-    def __init__(self, profile: Profile, scene_spec: SceneSpec, seed: int = 0) -> None:
-        self.profile = profile
+    def __init__(
+        self, profile: Profile, scene_spec: SceneSpec, seed: int = 0, conditions: Conditions = PLAIN
+    ) -> None:
+        self.profile, self.conditions = profile, conditions
         self._joints = (*profile.arm.joints, *profile.gripper.joints)
         self._steps, self._owed = 0, 0.0
         self._sensor: Sensor | None = None
@@ -48,7 +54,9 @@ class Simulator:
         self.scene_spec, self._start = scene_spec, scene_spec.as_scene()
         self._noise, self._chance = np.random.default_rng(seed).spawn(2)
         self._shoves: dict[int, Shove] = {}
-        self.model = build_world(self.profile, self._start).compile()
+        world = build_world(self.profile, self._start)
+        dress_room(world, self.conditions, self.profile.workspace)
+        self.model = world.compile()
         self.data = mujoco.MjData(self.model)
         self._friction, self._greased_until = self.model.geom_friction.copy(), np.inf
         self._addresses = [int(self.model.joint(joint).qposadr[0]) for joint in self._joints]
@@ -92,7 +100,8 @@ class Simulator:
     def frame(self) -> Frame:
         """What the RGB-D camera sees now. Raises GraphicsError if this machine cannot render."""
         self._sensor = self._sensor or Sensor(self.profile, self.model, self._noise)
-        return self._sensor.frame(self.data, self.time)
+        frame = self._sensor.frame(self.data, self.time)
+        return replace(frame, depth=worsen(self._noise, frame.depth, self.conditions))
 
     def truth(self) -> Scene:
         """Where everything really is, for scoring. Ids index the scene's objects."""
