@@ -36,13 +36,16 @@ STATEMENTS = {
 REPLIES = {
     **dict.fromkeys(("undo", "again", "yes", "no"), ""),
     **dict.fromkeys(("same", "answer"), "objects"),
+    "call": "objects name",
+    "routine": "name",
     "refuse": "reason",
 }
-"""Goals that stand alone: turns of a conversation, and refusals."""
+"""Goals that stand alone: turns of a conversation, names, routines and refusals."""
 RANKS = {
     **dict.fromkeys((*EXTREMES, "largest", "smallest"), "count?"),
     **dict.fromkeys(("nearest", "farthest"), "place? count?"),
     **dict.fromkeys(("central", "top", "bottom", "growing", "shrinking"), ""),
+    "number": "count",
 }
 """Filters that compare candidates with each other, and so apply last."""
 FILTERS = {
@@ -145,6 +148,9 @@ class _Parser:
                 return self.selector()
             case "place":
                 return self.choice("landmark") or self.selector()
+            case "name":
+                self.need(['"'])
+                return Selector((Term((self.quoted(),)),))
             case "count":
                 return int(self.digits() or self.need(_DIGITS))
             case "length":
@@ -180,13 +186,16 @@ class _Parser:
         if self.take(["#"]):
             return Call("#", (self.argument("count"),))
         if self.take(['"']):
-            text = [self.free_word()]
-            while not self.take(['"']):
-                text.append(self.free_word())
-            return Call('"', (" ".join(text),))
+            return self.quoted()
         shallow = self.depth < _MAX_DEPTH
         name = self.take(FILTERS if shallow else [n for n, kinds in FILTERS.items() if not kinds])
         return self.call(name, FILTERS) if name else None
+
+    def quoted(self) -> Call:
+        text = [self.free_word()]
+        while not self.take(['"']):
+            text.append(self.free_word())
+        return Call('"', (" ".join(text),))
 
     def free_word(self) -> str:
         word = self.peek()

@@ -10,7 +10,7 @@ from ta_core import captioner
 from ta_core.checker import Fact, holds, project, region_margin
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import EXTREMES, RANKS, RELATIONS
-from ta_core.scene import COLORS, CONTACT, SHAPES, Scene, SceneObject
+from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.statements import Argument, Call, Selector, Term
 from ta_core.workspace import Workspace
 
@@ -19,6 +19,8 @@ Objects = list[SceneObject]
 
 _TIE = 0.006
 """Candidates that differ by less than this, in metres, cannot be ranked."""
+_ASKEW = (0.4, 1.0, 0.3)
+"""A direction along which no two of a row or a stack are level, so that twins can be numbered."""
 _BESIDE = 0.09
 """The widest space between an object and one that people would call next to it."""
 
@@ -31,6 +33,11 @@ class AmbiguousError(TaskError):
         )
         self.term = term
         self.candidates = tuple(o.id for o in candidates)
+
+
+def is_plainly(item: SceneObject, term: Term) -> bool:
+    """Whether its colour and label alone say that it looks as `term` has it."""
+    return set(term.phrase.split()) <= {item.color, *item.label.split()}
 
 
 @dataclass
@@ -107,13 +114,8 @@ class Resolver:
     def _filter(self, call: Call, found: Objects, term: Term, subjects: Objects) -> Objects:
         scene = self.scene
         match call.name:
-            case name if name in COLORS:
-                return [o for o in found if o.color == name]
-            case name if name in SHAPES:
-                return [o for o in found if o.label == name]
-            case '"':
-                wanted = set(str(call.args[0]).split())
-                return [o for o in found if wanted <= {o.color, *o.label.split()}]
+            case _ if call in term.looks:
+                return [o for o in found if term.phrase in o.names or is_plainly(o, term)]
             case "#":
                 return [o for o in found if o.id == call.args[0]]
             case "thing":
@@ -195,6 +197,9 @@ class Resolver:
 
     def _rank(self, call: Call, found: Objects, term: Term, subjects: Objects) -> Objects:
         scene, name = self.scene, call.name
+        if name == "number":
+            ordered = sorted(found, key=lambda o: float(np.dot(o.position, _ASKEW)))
+            return [o for k, o in enumerate(ordered, 1) if k == call.args[0]]
         if name in ("growing", "shrinking"):
             return sorted(found, key=lambda o: o.width, reverse=name == "shrinking")
         if name in ("top", "bottom"):

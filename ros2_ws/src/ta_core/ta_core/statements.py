@@ -3,10 +3,13 @@
 on(leftmost red cube, blue cube); at(all cylinder, back left) then shift(it, left, 5 cm)
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+
+from ta_core.scene import COLORS, SHAPES
 
 UNITS = {"mm": 0.001, "cm": 0.01, "m": 1.0, "inch": 0.0254}
 
@@ -34,6 +37,14 @@ class Call:
     name: str
     args: tuple["Argument", ...] = ()
 
+    def terms(self) -> Iterator["Term"]:
+        """Those of its arguments, and of their filters in turn."""
+        for selector in (a for a in self.args if isinstance(a, Selector)):
+            for term in selector.terms:
+                yield term
+                for inner in term.filters:
+                    yield from inner.terms()
+
     def __str__(self) -> str:
         if self.name == "#":
             return f"#{self.args[0]}"
@@ -49,6 +60,16 @@ class Term:
     filters: tuple[Call, ...]
     quantity: str | int | None = None
     """"all", "any" or a count."""
+
+    @property
+    def looks(self) -> tuple[Call, ...]:
+        """The filters that say what it looks like: colours, shapes and free text."""
+        return tuple(f for f in self.filters if f.name in (*COLORS, *SHAPES, '"'))
+
+    @property
+    def phrase(self) -> str:
+        """Those as words: "red coffee mug"."""
+        return " ".join(str(f.args[0]) if f.args else f.name for f in self.looks)
 
     def __str__(self) -> str:
         return " ".join(str(part) for part in (self.quantity, *self.filters) if part is not None)
@@ -73,6 +94,9 @@ class Goal:
     @property
     def first(self) -> Call:
         return self.stages[0][0]
+
+    def terms(self) -> Iterator[Term]:
+        return (term for stage in self.stages for call in stage for term in call.terms())
 
     def __str__(self) -> str:
         return " then ".join("; ".join(map(str, stage)) for stage in self.stages)

@@ -32,9 +32,10 @@ class Codec:
         self.blank = self.spell("?")[-1]
         """Stands in for goal tokens not yet written, when the model drafts ahead."""
 
-    def prompt(self, task: str) -> list[int]:
+    def prompt(self, task: str, literally: bool = False) -> list[int]:
+        cue = "Exact\nGoal" if literally else "Goal"
         # A special token's name in the user's text stays text.
-        return self._tokenizer.encode(f"Task: {plain(task)}\nGoal:", split_special_tokens=True)
+        return self._tokenizer.encode(f"Task: {plain(task)}\n{cue}:", split_special_tokens=True)
 
     def goal(self, text: str) -> list[int]:
         return [token for word in (*split_words(text), END) for token in self.spell(word)]

@@ -36,7 +36,7 @@ class Decoded:
 
 
 @torch.inference_mode()
-def decode(model: "PreTrainedModel", codec: Codec, task: str) -> Decoded:
+def decode(model: "PreTrainedModel", codec: Codec, task: str, literally: bool = False) -> Decoded:
     head = model.get_output_embeddings().weight
     names = frozenset(word for word in split_words(plain(task)) if word.isalpha())
 
@@ -52,7 +52,8 @@ def decode(model: "PreTrainedModel", codec: Codec, task: str) -> Decoded:
             if token == codec.end:
                 return
 
-    prompt = model.get_input_embeddings()(torch.tensor(codec.prompt(task), device=model.device))
+    tokens = torch.tensor(codec.prompt(task, literally), device=model.device)
+    prompt = model.get_input_embeddings()(tokens)
     kept, passes = draft_and_verify(
         model, codec, prompt, follow, BLANKS, 2 * (len(prompt) + BLANKS)
     )

@@ -50,8 +50,8 @@ class Reader:
         reader.read("put the red cube on the blue cube")  # The first pass is slow.
         return reader
 
-    def read(self, task: str) -> Reading:
-        decoded = decode(self.model, self.codec, task)
+    def read(self, task: str, literally: bool = False) -> Reading:
+        decoded = decode(self.model, self.codec, task, literally)
         if not decoded.words:
             return _TOO_LONG
         return Reading(

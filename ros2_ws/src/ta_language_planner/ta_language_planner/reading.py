@@ -22,4 +22,5 @@ class Reading:
 
 
 class GoalReader(Protocol):
-    def read(self, task: str) -> Reading: ...
+    def read(self, task: str, literally: bool = False) -> Reading:
+        """`literally` is for a table of everyday things, where "the can" is not any cylinder."""

@@ -23,7 +23,7 @@ PROFILE = load_profile(robot_path("panda"))
 
 
 class GoalsAsTasks:
-    def read(self, task):
+    def read(self, task, literally=False):
         return Reading(task.removesuffix("?"), 0.3 if task.endswith("?") else 1.0)
 
 

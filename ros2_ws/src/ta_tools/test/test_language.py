@@ -10,17 +10,18 @@ from ta_core.scene import COLORS
 from ta_language_planner.reader import SHIPPED, Reader
 from ta_tools import cli
 from ta_tools.language.judge import acts, same_meaning
-from ta_tools.language.phrasebook import Phrasebook, voices
-from ta_tools.language.sentences import generate, held_out
+from ta_tools.language.phrasebook import voices
+from ta_tools.language.sentences import generate, held_out, training_book
 
-BOOK = Phrasebook(voices("train"))
+BOOK = training_book(literally=False)
 
 
-def test_every_training_phrase_expands_to_words_and_a_goal():
-    rng = random.Random(0)
-    for symbol, phrases in BOOK.phrases.items():
+@pytest.mark.parametrize("literally", [False, True])
+def test_every_training_phrase_expands_to_words_and_a_goal(literally):
+    rng, book = random.Random(0), training_book(literally)
+    for symbol, phrases in book.phrases.items():
         for phrase in phrases:
-            words, meaning = BOOK.expand(phrase, rng)
+            words, meaning = book.expand(phrase, rng)
             assert not set(words) & set("{}"), (phrase.voice, phrase.line)
             if symbol in ("task", "do", "reply", "refusal"):
                 parse(meaning)
@@ -39,7 +40,7 @@ def test_held_out_voices_are_not_trained_on():
 
 
 def test_sentences_are_varied_and_follow_their_seed():
-    first, again = (list(itertools.islice(generate(BOOK, random.Random(1)), 1000)) for _ in "12")
+    first, again = (list(itertools.islice(generate(random.Random(1)), 1000)) for _ in "12")
     assert first == again
     assert len({s.text for s in first}) > 970
 
@@ -58,6 +59,10 @@ def test_sentences_are_varied_and_follow_their_seed():
         ("refuse(unsupported)", "on(red, blue)", False),
         ("on(red, blue)", "refuse(unsupported)", False),
         ("undo", "again", False),
+        ('near("red mug", "can")', 'near(red "mug", "can")', True),
+        ('near("mug", "can")', 'near("white mug", "soup can")', False),
+        ("near(cylinder, red)", 'near("can", red)', False),
+        ('call(red, "gizmo")', 'call(red, "widget")', False),
     ],
 )
 def test_the_judge(written, meant, same):

@@ -34,7 +34,9 @@ class Verdict:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--split", choices=["test", "dev"], default="test", help="tune on dev only")
+    parser.add_argument(
+        "--split", choices=["test", "dev", "household"], default="test", help="tune on dev only"
+    )
     parser.add_argument("--planner-weights", type=Path, help="a folder that `./ta train` wrote")
     parser.add_argument("--mistakes", action="store_true", help="list them on standard error")
 
@@ -76,7 +78,7 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
 
 def judge(reader: Reader, sentence: Sentence) -> Verdict:
     began = time.perf_counter()
-    reading = reader.read(sentence.text)
+    reading = reader.read(sentence.text, sentence.literally)
     seconds = time.perf_counter() - began
     goal = canonical(parse(reading.goal))
     return Verdict(

@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -11,13 +11,13 @@ from ta_language_planner.decoding import BLANKS
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader
 
-from ta_tools.language.phrasebook import Phrasebook, voices
 from ta_tools.language.sentences import Sentence, generate
 
 IGNORED = -100
 _POOLED = 8
 """This many batches' worth of sentences are sorted by length together, to spare padding."""
 _DRAFTED = 0.35
+_OWN_SHARE = 0.3
 
 Row = tuple[list[int], list[int]]
 Encoder = Callable[[Sentence, random.Random], Row]
@@ -27,7 +27,7 @@ Batch = tuple[torch.Tensor, torch.Tensor]
 
 def causal_row(codec: Codec, sentence: Sentence, rng: random.Random) -> Row:
     """Inputs, and the next token at each. Some rows end in blanks, to teach drafting."""
-    prompt, goal = codec.prompt(sentence.text), codec.goal(str(sentence.goal))
+    prompt, goal = codec.prompt(sentence.text, sentence.literally), codec.goal(str(sentence.goal))
     shown = goal[:-1]
     if rng.random() < _DRAFTED:
         known = rng.choice([0, 0, 0, rng.randrange(len(goal))])
@@ -41,6 +41,8 @@ class Batches:
     size: int
     seed: int
     workers: int
+    own: Sequence[Sentence] = ()
+    """A user's sentences, which take the place of some of the generated ones."""
 
     def __call__(self, step: int) -> Iterator[Batch]:
         pools = DataLoader(
@@ -55,11 +57,12 @@ class Batches:
 class _Pools(torch.utils.data.Dataset[list[Batch]]):
     def __init__(self, batches: Batches) -> None:
         self._batches = batches
-        self._book = Phrasebook(voices("train"))
 
     def __getitem__(self, index: int) -> list[Batch]:
         rng, size = random.Random(f"{self._batches.seed} {index}"), self._batches.size
-        sentences = itertools.islice(generate(self._book, rng), size * _POOLED)
+        sentences: Iterator[Sentence] = itertools.islice(generate(rng), size * _POOLED)
+        if own := self._batches.own:
+            sentences = (rng.choice(own) if rng.random() < _OWN_SHARE else s for s in sentences)
         rows = sorted(
             (self._batches.encode(s, rng) for s in sentences), key=lambda row: len(row[0])
         )

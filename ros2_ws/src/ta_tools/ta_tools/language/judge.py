@@ -1,7 +1,6 @@
 """Whether a goal is the one meant: both must come to the same conditions on the same scenes."""
 
 import random
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -12,7 +11,7 @@ from ta_core.grammar import REPLIES
 from ta_core.grounding import Grounder
 from ta_core.scene import BOWL_FLOOR, COLORS, SHAPES, Scene, SceneObject
 from ta_core.selection import Resolver
-from ta_core.statements import Call, Goal, Selector, Term
+from ta_core.statements import Call, Goal
 from ta_core.workspace import SIDES, Workspace
 
 _AREA = Workspace((0.3, 0.7), (-0.3, 0.3))
@@ -31,9 +30,10 @@ def same_meaning(written: Goal, meant: Goal) -> bool:
     if written == meant or (is_refusal(written) and is_refusal(meant)):
         return True
     if meant.first.name in REPLIES or written.first.name in REPLIES:
-        if written.first.name != meant.first.name:
+        ours, theirs = written.first, meant.first
+        if ours.name != theirs.name or ours.args[1:] != theirs.args[1:]:
             return False
-        written, meant = (Goal(((Call("table", g.first.args),),)) for g in (written, meant))
+        written, meant = (Goal(((Call("table", c.args[:1]),),)) for c in (ours, theirs))
     outcomes = [_resolve(written, scene) == resolved for scene, resolved in _scenes_for(meant)]
     return all(outcomes) if outcomes else not acts(written, meant) and not is_refusal(meant)
 
@@ -46,7 +46,13 @@ def acts(written: Goal, meant: Goal) -> bool:
             or written.first.name == meant.first.name == "answer"
         )
     scenes = [] if meant.first.name in REPLIES else _scenes_for(meant)
-    return any(_resolve(written, scene) for scene, _ in scenes or _scenes_for(written))
+    return any(_resolve(written, scene) for scene, _ in scenes or _plain_scenes_for(written))
+
+
+def _plain_scenes_for(goal: Goal) -> list[tuple[Scene, Resolved]]:
+    """Words that were taken for a name, in a sentence that names nothing, fit no object."""
+    named = any(f.name == '"' for term in goal.terms() for f in term.filters)
+    return [] if named else _scenes_for(goal)
 
 
 def _resolve(goal: Goal, scene: Scene) -> Resolved | None:
@@ -92,25 +98,31 @@ def _scenes_for(goal: Goal) -> list[tuple[Scene, Resolved]]:
 
 
 def _random_table(goal: Goal, rng: random.Random) -> Scene:
-    looks: list[tuple[str, str]] = []
-    for term in dict.fromkeys(t for stage in goal.stages for s in stage for t in _terms(s)):
+    looks: list[tuple[str, str, str]] = []
+    for term in dict.fromkeys(goal.terms()):
         names = [f.name for f in term.filters]
-        several = term.quantity is not None or not set(names) <= {*COLORS, *SHAPES}
+        several = term.quantity is not None or not set(names) <= {*COLORS, *SHAPES, '"'}
         for _ in range(rng.randint(1, 3) if several else 1):
             color = next((n for n in names if n in COLORS), rng.choice(list(COLORS)))
             looks.append(
                 (
                     color,
                     next((n for n in names if n in SHAPES), rng.choice(("cube", "cube", *SHAPES))),
+                    term.phrase if '"' in names else "",
                 )
             )
-    looks += [(rng.choice(list(COLORS)), rng.choice(SHAPES)) for _ in range(rng.randint(1, 4))]
+    looks += [(rng.choice(list(COLORS)), rng.choice(SHAPES), "") for _ in range(rng.randint(1, 4))]
     rng.shuffle(looks)
     objects: list[SceneObject] = []
-    for index, (color, shape) in enumerate(looks):
+    for index, (color, shape, phrase) in enumerate(looks):
         size = rng.choice((0.03, 0.04, 0.04, 0.05))
         item = SceneObject(
-            index, shape, color, (0, 0, 0), (0.16, 0.16, 0.04) if shape == "bowl" else (size,) * 3
+            index,
+            shape,
+            color,
+            (0, 0, 0),
+            (0.16, 0.16, 0.04) if shape == "bowl" else (size,) * 3,
+            names=(phrase,),
         )
         if objects and item.movable and rng.random() < 0.3:
             base = objects[-1]
@@ -118,11 +130,3 @@ def _random_table(goal: Goal, rng: random.Random) -> Scene:
         else:
             objects.append(item.placed(rng.uniform(*_AREA.x), rng.uniform(*_AREA.y), 0.0))
     return Scene(tuple(objects))
-
-
-def _terms(call: Call) -> Iterator[Term]:
-    for selector in (a for a in call.args if isinstance(a, Selector)):
-        for term in selector.terms:
-            yield term
-            for inner in term.filters:
-                yield from _terms(inner)

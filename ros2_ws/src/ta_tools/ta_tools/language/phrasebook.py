@@ -61,11 +61,14 @@ def voices(split: str) -> list[Traversable]:
 
 
 class Phrasebook:
-    def __init__(self, paths: Iterable[Traversable]) -> None:
+    def __init__(self, paths: Iterable[Traversable], instead: Iterable[Traversable] = ()) -> None:
+        """A symbol that the voices `instead` have is theirs alone."""
         self.phrases: dict[str, list[Phrase]] = defaultdict(list)
         for path in paths:
             for phrase in read_voice(path):
                 self.phrases[phrase.symbol].append(phrase)
+        if instead:
+            self.phrases |= Phrasebook(instead).phrases
         self._weights = {
             symbol: list(itertools.accumulate(p.weight for p in phrases))
             for symbol, phrases in self.phrases.items()

@@ -5,6 +5,7 @@ import re
 import string
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from ta_core.grammar import RANKS, parse
 from ta_core.scene import COLORS, SHAPES
@@ -13,6 +14,7 @@ from ta_language_planner.reading import MAX_TASK_LENGTH
 
 from ta_tools.language.phrasebook import Phrasebook, read_voice, voices
 
+_LITERAL_SHARE = 0.45
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _WORD = re.compile(r"[a-z]{3,}")
 
@@ -22,20 +24,29 @@ class Sentence:
     text: str
     goal: Goal
     voice: str = ""
+    literally: bool = False
+    """Whether it is said at a table that holds more than plain shapes."""
 
 
 def held_out(split: str) -> list[Sentence]:
-    """ "dev" is for choosing and calibrating a model, and "test" only for scoring it."""
+    """ "dev" is for choosing and calibrating a model; "test" and "household" only score it."""
     phrases = [phrase for path in voices(split) for phrase in read_voice(path)]
-    return [Sentence(p.words, canonical(parse(p.meaning)), p.voice) for p in phrases]
+    literally = split == "household"
+    return [Sentence(p.words, canonical(parse(p.meaning)), p.voice, literally) for p in phrases]
 
 
-def generate(book: Phrasebook, rng: random.Random) -> Iterator[Sentence]:
+@cache
+def training_book(literally: bool) -> Phrasebook:
+    return Phrasebook(voices("train"), voices("literal") if literally else ())
+
+
+def generate(rng: random.Random) -> Iterator[Sentence]:
     while True:
-        words, meaning = book.draw("task", rng)
+        literally = rng.random() < _LITERAL_SHARE
+        words, meaning = training_book(literally).draw("task", rng)
         goal = canonical(parse(meaning))
         if len(words) <= MAX_TASK_LENGTH and not _pronoun_is_captured(goal):
-            yield Sentence(roughen(words, meaning, rng), goal)
+            yield Sentence(roughen(words, meaning, rng), goal, literally=literally)
 
 
 def canonical(goal: Goal) -> Goal:
@@ -53,6 +64,8 @@ def _tidy_argument(argument: Argument) -> Argument:
     terms = []
     for term in argument.terms:
         filters = [_tidy(f) for f in term.filters if f.name != "thing"] or [Call("thing")]
+        if len(texts := [str(f.args[0]) for f in filters if f.name == '"']) > 1:
+            filters = [Call('"', (" ".join(texts),)), *(f for f in filters if f.name != '"')]
         terms.append(Term(tuple(sorted(filters, key=_place_in_term)), term.quantity))
     return Selector(tuple(terms))
 

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -29,7 +30,7 @@ from transformers import PreTrainedModel
 from ta_tools.language import english
 from ta_tools.language.batches import IGNORED, Batch, Batches, causal_row
 from ta_tools.language.judge import same_meaning
-from ta_tools.language.sentences import canonical, held_out
+from ta_tools.language.sentences import Sentence, canonical, held_out
 
 _DRAFT_WEIGHT = 0.3
 _ENGLISH_EVERY = 6
@@ -81,8 +82,8 @@ def loader_workers(model: PreTrainedModel) -> int:
     return min(3, os.cpu_count() or 1) if model.device.type == "cuda" else 0
 
 
-def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
-    """Writes the adapter into `folder`, and returns its scores."""
+def train(config: PlannerConfig, folder: Path, own: Sequence[Sentence] = ()) -> dict[str, float]:
+    """Writes the adapter into `folder`, and returns its scores. `own` are a user's sentences."""
     run = Run(folder, asdict(config))
     model, tokenizer = load_pretrained(config.lm)
     codec = Codec(tokenizer)
@@ -112,7 +113,11 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
         return total
 
     batches = Batches(
-        functools.partial(causal_row, codec), config.batch_size, config.seed, loader_workers(model)
+        functools.partial(causal_row, codec),
+        config.batch_size,
+        config.seed,
+        loader_workers(model),
+        own,
     )
     run.fit(tuned, config.schedule, batches, loss)
     adapter = {
