@@ -1,0 +1,1 @@
+"""Matches the words of a user to the things on the table."""

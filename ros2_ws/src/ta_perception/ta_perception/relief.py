@@ -1,0 +1,105 @@
+"""A frame as a landscape over the table: what is raised, and where its surface breaks."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from ta_core.signals import Array
+
+from ta_perception.table import rays
+
+Image = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+_LOWEST = 0.004
+"""Metres. Nothing flatter is an object, however good the camera."""
+_REACH = 0.009
+"""Metres to each side of a pixel, over which the surface's bend is measured."""
+
+
+@dataclass(frozen=True)
+class Relief:
+    """Its arrays are images of one size."""
+
+    lab: NDArray[np.uint8]
+    depth: Image
+    """0 where unknown."""
+    height: Image
+    """Over the table, whose own warp is taken out; 0 where unknown."""
+    known: Mask
+    foreign: Mask
+    """Where the colour is none of the table's."""
+    noise: float
+    """Of the table's height, in metres."""
+    focal: float
+
+    @property
+    def floor(self) -> float:
+        """The height above which a pixel is surely not the table."""
+        return _LOWEST + 3 * self.noise
+
+    def cut(self, window: tuple[slice, slice]) -> "Relief":
+        images = self.lab, self.depth, self.height, self.known, self.foreign
+        lab, depth, height, known, foreign = (np.ascontiguousarray(i[window]) for i in images)
+        return Relief(lab, depth, height, known, foreign, self.noise, self.focal)
+
+
+def survey(color: NDArray[np.uint8], depth: Image, intrinsics: Array, pose: Array) -> Relief:
+    depth = cv2.medianBlur(np.where(np.isfinite(depth) & (depth > 0), depth, np.float32(0)), 3)
+    known = depth > 0
+    slope = rays(intrinsics, depth.shape) @ pose[2, :3].astype(np.float32)
+    height = depth * slope + np.float32(pose[2, 3])
+    warp, noise = _warp(height[::4, ::4], known[::4, ::4])
+    height = (height - cv2.resize(warp, depth.shape[::-1])) * known
+    lab = cv2.cvtColor(np.ascontiguousarray(color), cv2.COLOR_RGB2Lab)
+    bare = known[::2, ::2] & (np.abs(height[::2, ::2]) < 0.001 + 1.5 * noise)
+    return Relief(lab, depth, height, known, _foreign(lab, bare), noise, float(intrinsics[0, 0]))
+
+
+def _warp(height: Image, known: Mask) -> tuple[Image, float]:
+    """A depth camera bends a plane by millimetres. Gives that bend, and the noise about it."""
+    warp, noise, size = np.zeros_like(height), 0.003, (height.shape[1] // 5 | 1,) * 2
+    for _ in range(2):
+        bare = known & (np.abs(height - warp) < 0.001 + 2.5 * noise)
+        if not bare.any():
+            break
+        weight = bare.astype(np.float32)
+        warp = cv2.blur(height * weight, size) / (cv2.blur(weight, size) + 0.02)
+        noise = 1.4826 * float(np.median(np.abs(height - warp)[bare]))
+    return warp, noise
+
+
+def _foreign(lab: NDArray[np.uint8], bare: Mask) -> Mask:
+    """`bare` marks the table in every second row and column."""
+    light, a, b = cv2.split(lab)
+    codes = (light >> 4).astype(np.uint16) << 12 | (a >> 2).astype(np.uint16) << 6 | b >> 2
+    counts = np.bincount(codes[::2, ::2][bare], minlength=1 << 16).reshape(16, 64, 64)
+    for axis in range(3):
+        counts = counts + np.roll(counts, 1, axis) + np.roll(counts, -1, axis)
+    return (counts.ravel() < 0.01 * np.count_nonzero(bare)).take(codes)
+
+
+def breaks(relief: Relief) -> tuple[Image, Image]:
+    """Creases and steps, each from 0 to 1. Objects are mostly convex, so both lie between them."""
+    known = relief.known.astype(np.float32)
+    pitch = float(np.median(relief.depth[relief.known & (relief.height > _LOWEST)])) / relief.focal
+    reach = int(np.clip(round(_REACH / pitch), 2, 8))
+    weight = cv2.GaussianBlur(known, (0, 0), reach / 4)
+    depth = cv2.GaussianBlur(relief.depth, (0, 0), reach / 4) / np.maximum(weight, 1e-3)
+    depth[~relief.known] = np.nan
+    padded = np.pad(depth, reach, constant_values=np.nan)
+    rows, columns = depth.shape
+    crease, slant = np.zeros_like(depth), round(reach * 0.7)
+    for v, u in ((0, reach), (reach, 0), (slant, slant), (slant, -slant)):
+        before = padded[reach - v :, reach - u :][:rows, :columns]
+        after = padded[reach + v :, reach + u :][:rows, :columns]
+        scale = np.float32(relief.focal / np.hypot(v, u)) / depth
+        bend = np.arctan((depth - before) * scale) - np.arctan((after - depth) * scale)
+        crease = np.fmax(crease, bend)
+    square = np.ones((3, 3), np.uint8)
+    nearest = cv2.erode(np.where(relief.known, relief.depth, np.float32(99)), square)
+    rise = (cv2.dilate(relief.depth, square) - nearest) / np.float32(2 * pitch)
+    step = np.clip((rise - 2.5) / 3, 0, 1)
+    crease = np.clip((crease - 0.25) / 0.7, 0, 1)
+    return cv2.dilate(crease, square), cv2.dilate(step, square)
