@@ -75,28 +75,45 @@ class Motion:
         shares = peaks(self.times, self.positions, self.velocities) / limits
         return np.asarray(shares.max(axis=1))
 
-    def braked(self, point: int, limits: Array) -> tuple["Motion", float]:
-        """The quickest stop from `point` on, and the time in this motion at which it rests.
+    def braked(self, point: int, limits: Array, ticks: int | None) -> tuple["Motion", float]:
+        """A stop from `point` on, and the time in this motion at which it rests.
 
-        That time is infinite if no stop is quicker than running to the end.
+        It takes `ticks` points, or if that is None as few as the limits allow. The time is
+        infinite if running to the end is no slower.
         Only the clock slows down, so the arm stays on the path that was checked for collisions.
         """
-        for ticks in (t for t in _RAMP_TICKS if point + t < len(self) - 1):
-            elapsed, gained, rate = _ramp(ticks)
+        for length in (t for t in ((ticks,) if ticks else _RAMP_TICKS) if point + t < len(self) - 1):
+            elapsed, gained, rate = _ramp(length)
             clock = point * TICK + elapsed - gained
             stop = self._retimed(clock, 1 - rate)
-            if stop.load(limits).max() <= _RAMP_SHARE:
+            if ticks or (self[point - 1 : point] + stop).load(limits).max() <= _RAMP_SHARE:
                 return stop, float(clock[-1])
         return self[point:], np.inf
 
-    def resumed(self, time: float, limits: Array) -> "Motion":
-        """The rest of this motion, for an arm that stands still where it would be at `time`."""
-        for ticks in _RAMP_TICKS:
+    def braking_load(self, limits: Array, ticks: int) -> float:
+        """The largest share of any limit that a stop of `ticks` points takes, from any point."""
+        if len(self) - 1 - ticks <= 1:
+            return 0.0
+        elapsed, gained, rate = _ramp(ticks)
+        # The point before each stop is included, for the step in acceleration between the two.
+        clock = np.add.outer([-TICK, *(elapsed - gained)], self.times[1 : -1 - ticks])
+        positions = self.curve(clock)
+        velocities = self.curve(clock, 1) * np.append(1, 1 - rate)[:, None, None]
+        stops = Motion(*(values.reshape(len(clock), -1) for values in (positions, velocities)))
+        return float(stops.load(np.tile(limits, clock.shape[1])).max())
+
+    def resumed(self, time: float, limits: Array, brake: int | None) -> "Motion":
+        """The rest of this motion, for an arm that stands still where it would be at `time`.
+
+        It can still be stopped within `brake` points, unless that is None.
+        """
+        for ticks in (t for t in _RAMP_TICKS if t >= 2 * (brake or 0) or t == _RAMP_TICKS[-1]):
             _, gained, rate = _ramp(ticks)
             after = np.arange(time + gained[-1] + TICK, self.duration + 2 * TICK, TICK)
             clock = np.concatenate([time + gained, after])
             rest = self._retimed(clock, np.concatenate([rate, np.ones_like(after)]))
-            if rest.load(limits).max() <= _RAMP_SHARE:
+            braking = rest[: ticks + brake + 3].braking_load(limits, brake) if brake else 0.0
+            if max(rest.load(limits).max(), braking) <= _RAMP_SHARE:
                 break
         return rest
 

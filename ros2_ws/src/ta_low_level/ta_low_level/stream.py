@@ -61,7 +61,7 @@ class Stream:
             self._commit(now, self._plan, self._origin, _HORIZON)
         elif left < _LEAD and now >= self.end_time:
             # This call came too late to keep the arm from braking, and it has stopped on the path.
-            self.play(now, self._plan.resumed(self._stops_at, self._limits))
+            self.play(now, self._plan.resumed(self._stops_at, self._limits, None))
 
     def brake(self, now: float) -> None:
         """Stop as soon as the limits allow, and drop the rest of the motion."""
@@ -92,7 +92,7 @@ class Stream:
         branch, course, stops_at = len(plan) - 1, plan, math.inf
         if point + horizon < branch:
             branch = point + horizon
-            stop, stops_at = plan.braked(branch, self._limits)
+            stop, stops_at = plan.braked(branch, self._limits, None)
             course = plan[:branch] + stop
         piece = course[point:]
         start = origin + point * TICK

@@ -1,0 +1,49 @@
+"""How fast the arm may go, and how far ahead it is commanded. Together they decide its stops."""
+
+import math
+from dataclasses import dataclass
+
+from ta_core.documents import DocumentError
+from ta_core.profile import Profile
+from ta_core.profile.driver import driver_of
+from ta_core.signals import Array
+
+from ta_low_level.motion import TICK, joint_limits
+
+_SPARE = 3
+"""Points beyond the latency: one for the control period, and two for a step that comes late."""
+_QUICKEST_BRAKE = 3
+_SIMULATED_HORIZON, _SIMULATED_REFILL = 11, 7
+
+
+@dataclass(frozen=True)
+class Pace:
+    limits: Array
+    """(3, joints): the greatest speed, acceleration and jerk."""
+    latency: float
+    """The longest that a command may take to reach the controller, in seconds."""
+    horizon: int
+    """How many points ahead a command begins to brake."""
+    refill: int
+    """The next command goes out when this few are left."""
+    brake: int | None = None
+    """Within how many points every motion must be able to stop. None sets no bound."""
+    tool_speed: float = math.inf
+
+
+def pace_of(profile: Profile, hardware: bool) -> Pace:
+    """On hardware, `safety.stop_time` is shared out: what the link and the servos leave, brakes."""
+    driver, safety = driver_of(profile, hardware), profile.safety
+    limits = joint_limits(profile.arm)
+    if not hardware:
+        return Pace(limits, driver.latency, _SIMULATED_HORIZON, _SIMULATED_REFILL)
+    horizon = math.ceil(driver.latency / TICK) + _SPARE
+    # One more point is for noticing that the planner has died.
+    spent = (horizon + 1) * TICK + 2 * driver.servo_lag
+    brake = math.floor((safety.stop_time - spent) / TICK + 1e-6)
+    if brake < _QUICKEST_BRAKE:
+        raise DocumentError(
+            f"safety.stop_time: must be at least {spent + _QUICKEST_BRAKE * TICK:.2f} s "
+            "with this driver.latency and driver.servo_lag"
+        )
+    return Pace(limits, driver.latency, horizon, horizon - 1, brake, safety.max_tool_speed)
