@@ -5,12 +5,29 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ta_core.plugins import FORM, is_plugin
+
 
 @dataclass(frozen=True)
 class Argument:
     default: str
     description: str
     choices: tuple[str, ...] | None = None
+    pluggable: bool = False
+    """Whether a user's own class may stand in place of a choice."""
+
+    @property
+    def only(self) -> tuple[str, ...] | None:
+        """The values that it can take, if they can be listed."""
+        return None if self.pluggable else self.choices
+
+    @property
+    def help(self) -> str:
+        return f"{self.description} {self.offer}." if self.pluggable else self.description
+
+    @property
+    def offer(self) -> str:
+        return ", ".join(self.choices or ()) + (f", or {FORM}" if self.pluggable else "")
 
 
 def _weights(part: str) -> Argument:
@@ -30,15 +47,21 @@ ARGUMENTS = {
     "seed": Argument("", "Seeds the camera's noise, and draws the scene if none is named."),
     "viewpoint": Argument("viewer", "Whose left and right are meant.", ("viewer", "robot")),
     "preset": Argument("default", "Chooses each part that is left at `auto`.", tuple(PRESETS)),
-    "planner": Argument(AUTO, "What orders the subgoals.", (AUTO, "search", "palme", "dqn")),
-    "policy": Argument(AUTO, "What chooses the skill for a subgoal.", (AUTO, "geometric", "hir")),
-    "encoder": Argument(AUTO, "What `palme` and `ask` see through.", (AUTO, *_ENCODERS)),
+    "planner": Argument(AUTO, "What orders the subgoals.", (AUTO, "search", "palme", "dqn"), True),
+    "policy": Argument(
+        AUTO, "What chooses the skill for a subgoal.", (AUTO, "geometric", "hir"), True
+    ),
+    "encoder": Argument(AUTO, "What `palme` and `ask` see through.", (AUTO, *_ENCODERS), True),
+    "detector": Argument(
+        "segments", "What finds objects that are no plain shape.", ("segments",), True
+    ),
     "world_model": Argument("true", "`false` leaves the world model out.", _SWITCH),
     "planner_weights": _weights("planner"),
     "palme_weights": _weights("palme"),
     "dqn_weights": _weights("dqn"),
     "policy_weights": _weights("hir"),
     "world_model_weights": _weights("world-model"),
+    "own_weights": Argument("", "A folder that is handed to your own detector, planner or policy."),
     "namespace": Argument("", "The ROS namespace of all nodes, topics, actions and services."),
     "real_time": Argument("true", "`false` runs the simulator unthrottled.", _SWITCH),
     "video": Argument("", "An MP4 file in which to record the arm's motion."),
@@ -62,9 +85,13 @@ SIMULATOR_ARGUMENTS = ("scene", "seed", "real_time", "video")
 def with_defaults(given: Mapping[str, str]) -> dict[str, str]:
     """A value for every argument. Raises ValueError, listing the valid choices."""
     for name, value in given.items():
-        choices = ARGUMENTS[name].choices
-        if choices and value not in choices:
-            raise ValueError(f"{name}: {value!r} is not one of {', '.join(choices)}")
+        argument = ARGUMENTS[name]
+        if (
+            argument.choices
+            and value not in argument.choices
+            and not (argument.pluggable and is_plugin(value))
+        ):
+            raise ValueError(f"{name}: {value!r} is not one of {argument.offer}")
     values = {name: given.get(name, argument.default) for name, argument in ARGUMENTS.items()}
     return values | {k: v for k, v in PRESETS[values["preset"]].items() if values[k] == AUTO}
 

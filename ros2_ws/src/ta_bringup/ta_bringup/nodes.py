@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ta_core.plugins import is_plugin
 from ta_core.profile import Profile, load_profile
 from ta_core.scene_file import load_scene
 
@@ -91,11 +92,19 @@ def _simulator(arguments: Mapping[str, str]) -> Parameters:
 
 def _own_nodes(arguments: Mapping[str, str]) -> dict[str, Parameters]:
     palme: Parameters = {"palme_weights": _weights(arguments, "palme_weights")}
+    own: Parameters = {"own_weights": _weights(arguments, "own_weights")}
     nodes: dict[str, Parameters] = {
-        "ta_perception": {"encoder": arguments["encoder"], **palme},
+        "ta_perception": {
+            "encoder": arguments["encoder"],
+            "detector": arguments["detector"],
+            **palme,
+            **own,
+        },
         "ta_low_level": {
             "policy": arguments["policy"],
-            "weights": _weights(arguments, "policy_weights"),
+            "weights": _weights(
+                arguments, "own_weights" if is_plugin(arguments["policy"]) else "policy_weights"
+            ),
         },
         "ta_language_planner": {
             "weights": _weights(arguments, "planner_weights"),
@@ -103,6 +112,7 @@ def _own_nodes(arguments: Mapping[str, str]) -> dict[str, Parameters]:
             "dqn_weights": _weights(arguments, "dqn_weights"),
             "confirm": arguments["confirm"] == "true",
             **palme,
+            **own,
         },
         "ta_viz": {},
     }

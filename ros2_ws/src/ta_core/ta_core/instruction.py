@@ -67,6 +67,8 @@ class Progress:
     goal: str = ""
     """The goal as understood, in the statement language."""
     subgoals: tuple[Subgoal, ...] = ()
+    proposal: str = ""
+    """The motion that waits for the user's yes, in words; empty if none does."""
 
     @property
     def current(self) -> Subgoal | None:

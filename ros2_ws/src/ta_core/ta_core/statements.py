@@ -12,6 +12,7 @@ import numpy as np
 from ta_core.scene import COLORS, SHAPES
 
 UNITS = {"mm": 0.001, "cm": 0.01, "m": 1.0, "inch": 0.0254}
+_NAMING = ("call", "routine")
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,15 @@ class Call:
     name: str
     args: tuple["Argument", ...] = ()
 
+    @property
+    def name_given(self) -> str:
+        """The name in `call(red cube, "widget")` or `routine("dinner")`."""
+        return str(self.args[-1]).strip('"')
+
     def terms(self) -> Iterator["Term"]:
         """Those of its arguments, and of their filters in turn."""
-        for selector in (a for a in self.args if isinstance(a, Selector)):
+        objects = self.args[:-1] if self.name in _NAMING else self.args
+        for selector in (a for a in objects if isinstance(a, Selector)):
             for term in selector.terms:
                 yield term
                 for inner in term.filters:

@@ -3,4 +3,4 @@
 string task  # As the user said it.
 string goal  # As understood, in the statement language.
 Subgoal[] subgoals
-bool waiting  # Whether the active one waits for a yes through the service `confirm`.
+string proposal  # The motion that waits for a yes through the service `confirm`, if one does.

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import REPLIES
+from ta_core.routines import find_routine, list_routines
 from ta_core.scene import COLORS, SHAPES, Scene
 from ta_core.selection import AmbiguousError, Resolver
 from ta_core.statements import Argument, Call, Goal, Selector, Term, referral
@@ -17,7 +18,7 @@ REFUSALS = {
         "group and sort objects. Ask for those alone."
     ),
     "incomplete": f"Say both which object and where it should end up. {EXAMPLE}",
-    "question": f"I carry out tasks, and do not answer questions. {EXAMPLE}",
+    "question": f"I carry out tasks. Put questions to `ask`. {EXAMPLE}",
     "negated": f"That says only what not to do. Say where something should go. {EXAMPLE}",
 }
 
@@ -47,11 +48,13 @@ class Conversation:
         asked, ambiguity = self._question or (None, None)
         self._question = None
         reply = said.first
-        if reply.name not in REPLIES:
+        if reply.name not in REPLIES or reply.name == "call":
             return Request(said)
         match reply.name:
             case "refuse":
                 raise TaskError(ErrorCode.NOT_UNDERSTOOD, REFUSALS[str(reply.args[0])])
+            case "routine":
+                return Request(_routine(reply.name_given))
             case "no":
                 raise TaskError(
                     ErrorCode.NOT_UNDERSTOOD, "Nothing done. Say what you want instead."
@@ -119,6 +122,14 @@ class Conversation:
         if not twins:
             raise TaskError(ErrorCode.NO_SUCH_OBJECT, "I see no other like it. Name the object.")
         return self._answered(last, term, twins, reply, scene)
+
+
+def _routine(name: str) -> Goal:
+    if routine := find_routine(name):
+        return routine.goal
+    known = ", ".join(f'"{r.name}"' for r in list_routines()[0]) or "none yet"
+    message = f'There is no routine "{name}". I know {known}; `./ta teach` adds one.'
+    raise TaskError(ErrorCode.NOT_UNDERSTOOD, message)
 
 
 def _filters(selector: Argument) -> list[Call]:

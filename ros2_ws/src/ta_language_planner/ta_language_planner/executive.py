@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ta_core import captioner
 from ta_core.binding import bind, ids
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.foresight import Belief, Imagination
@@ -17,10 +18,12 @@ from ta_language_planner.adviser import Adviser
 from ta_language_planner.agenda import Agenda, cheapest_binding
 from ta_language_planner.conversation import EXAMPLE, Conversation, Request
 from ta_language_planner.execution import Execution
+from ta_language_planner.invocation import read_task
+from ta_language_planner.naming import Namer, Names, has_everyday_things
 from ta_language_planner.reading import MAX_TASK_LENGTH, GoalReader, Reading
 
-VIEW_TIMEOUT = 10.0
-"""How long to wait for a camera view, in seconds."""
+_AHEAD = 1.0
+"""A view that is stamped this many seconds from now was taken before the clock jumped back."""
 GET_CLEAR = Instruction("move the arm out of the camera's view", "")
 Planner = Callable[[Agenda, Scene], Execution]
 
@@ -36,6 +39,9 @@ class _Task:
     request: Request | None = None
     subjects: tuple[int, ...] = ()
     execution: Execution | None = None
+    proposal: Instruction | None = None
+    """What waits for the user's yes."""
+    approved: bool = False
     moving: bool = False
     has_moved: bool = False
     cleared: bool = False
@@ -54,9 +60,15 @@ class Executive:
         reader: GoalReader,
         planner: Planner = Execution,
         imagination: Imagination | None = None,
+        namer: Namer | None = None,
+        confirm: bool = False,
+        patience: float = 10.0,
     ) -> None:
+        """`confirm` waits for a yes before each motion. `patience` is for a view, in seconds."""
         self.result: TaskResult | None = None
         self._reader, self._planner, self._imagination = reader, planner, imagination
+        self._namer, self._names = namer, Names(namer)
+        self._confirm, self._patience = confirm, patience
         self._placer = Placer(profile.workspace, profile.hand, profile.camera.position)
         self._conversation = Conversation(profile.workspace)
         self._task = _Task("", False, 0.0, Adviser(None, self._placer))
@@ -70,15 +82,16 @@ class Executive:
     def progress(self) -> Progress:
         task = self._task
         goal = str(task.request.goal) if task.request else task.reading.goal if task.reading else ""
-        return Progress(
-            task.text[:MAX_TASK_LENGTH], goal, task.execution.subgoals if task.execution else ()
-        )
+        subgoals = task.execution.subgoals if task.execution else ()
+        proposal = task.proposal.text if task.proposal and not task.approved else ""
+        return Progress(task.text[:MAX_TASK_LENGTH], goal, subgoals, proposal)
 
     def submit(self, now: float, task: str, dry_run: bool = False) -> None:
         if self.busy:
             raise RuntimeError("a task is already running")
         adviser = Adviser(self._imagination, self._placer)
         self._task, self.result, self.busy = _Task(task, dry_run, now, adviser), None, True
+        self._names.begin_task()
         if not task.strip():
             self._end(ErrorCode.BAD_INPUT, f"The task is empty. {EXAMPLE}")
         elif len(task) > MAX_TASK_LENGTH:
@@ -90,6 +103,10 @@ class Executive:
         if self.busy and not self._task.moving:
             self._end(ErrorCode.CANCELLED, "Cancelled. The arm holds where it is.")
 
+    def approve(self) -> None:
+        """The user's yes to the motion that `progress` proposes. A no is `cancel`."""
+        self._task.approved = self._task.proposal is not None
+
     def notice(self, belief: Belief) -> None:
         """Takes in what the world model makes of a view. The next `step` acts on it."""
         task = self._task
@@ -100,6 +117,7 @@ class Executive:
         task = self._task
         if not self.busy:
             return None
+        task.since = min(task.since, now + _AHEAD / 2)
         if task.moving:
             news, task.news, execution = task.news, (), task.execution
             if scene and execution and not task.upset:
@@ -108,19 +126,22 @@ class Executive:
                 )
             return None
         try:
-            task.reading = task.reading or self._reader.read(task.text)
-            if scene and scene.stamp >= task.since:
-                instruction = self._decide(task.reading, scene)
-                if instruction:
-                    task.moving = task.has_moved = True
-                    task.cleared = instruction == GET_CLEAR
-                    task.since, task.news = scene.stamp, ()
-                    return instruction
-            if self.busy and now - task.since > VIEW_TIMEOUT:
-                raise TaskError(
-                    ErrorCode.STALE_SENSOR,
-                    "I get no clear camera view. Check the camera and perception.",
-                )
+            if scene and not task.reading:
+                task.reading = read_task(self._reader, task.text, has_everyday_things(scene))
+            fresh = scene and task.since <= scene.stamp <= now + _AHEAD
+            if (
+                scene
+                and fresh
+                and task.reading
+                and (instruction := self._next(task.reading, scene))
+            ):
+                task.moving = task.has_moved = True
+                task.cleared = instruction == GET_CLEAR
+                task.since, task.news = scene.stamp, ()
+                return instruction
+            if self.busy and now - task.since > self._patience:
+                cause = (scene and scene.fault) or "Check the camera and the perception node."
+                raise TaskError(ErrorCode.STALE_SENSOR, f"I get no clear camera view. {cause}")
         except TaskError as error:
             self._end(error.code, error.message)
         return None
@@ -142,9 +163,40 @@ class Executive:
         if self.busy and task.cancelled:
             self.cancel(now)
 
+    def _next(self, reading: Reading, scene: Scene) -> Instruction | None:
+        task = self._task
+        if not self._confirm:
+            return self._decide(reading, scene)
+        if task.proposal and task.execution and task.execution.upset_by(scene):
+            self._withdraw()
+        if task.approved:
+            instruction, task.proposal, task.approved = task.proposal, None, False
+            return instruction
+        task.proposal = task.proposal or self._decide(reading, scene)
+        if task.proposal:
+            self._wait(scene)
+        return None
+
+    def _withdraw(self) -> None:
+        task = self._task
+        if task.proposal and task.execution:
+            task.execution.finish_instruction(Outcome(ErrorCode.CANCELLED))
+        task.proposal, task.approved = None, False
+
     def _decide(self, reading: Reading, scene: Scene) -> Instruction | None:
         task = self._task
-        task.request = task.request or self._conversation.understand(parse(reading.goal), scene)
+        if task.request is None:
+            if not self._names.look_up(said := parse(reading.goal), scene):
+                self._wait(scene)
+                return None
+            task.request = self._conversation.understand(said, self._names.attached_to(scene))
+        if task.execution is None and not self._names.look_up(task.request.goal, scene):
+            self._wait(scene)
+            return None
+        scene = self._names.attached_to(scene)
+        if task.request.goal.first.name == "call":
+            self._christen(task.request, reading, scene)
+            return None
         if task.execution is None:
             if scene.arm_clear or task.dry_run or not reading.sure:
                 task.execution = self._accept(task.request, reading, scene)
@@ -162,6 +214,31 @@ class Executive:
             verdict = "Done" if task.has_moved else "Already so"
             self._end(ErrorCode.NONE, f"{verdict}: {task.execution.summary}.")
         return None
+
+    def _wait(self, scene: Scene) -> None:
+        """For the namer or the user, who may take long. Views must go on coming meanwhile."""
+        self._task.since = scene.stamp
+
+    def _christen(self, request: Request, reading: Reading, scene: Scene) -> None:
+        call = request.goal.first
+        try:
+            item, *others = self._resolver(request, scene).select(call.args[0], "anchor")
+        except AmbiguousError as ambiguity:
+            self._conversation.ask(request, ambiguity)
+            raise
+        if others or self._namer is None:
+            raise TaskError(ErrorCode.AMBIGUOUS, "A name is for one object. Say which.")
+        naming = f'{captioner.name(item, scene, self._placer.area)} "{call.name_given}"'
+        if not reading.sure:
+            self._conversation.ask(request)
+            raise TaskError(ErrorCode.NOT_UNDERSTOOD, f'Shall I call {naming}? Say "yes" if so.')
+        if self._task.dry_run:
+            self._end(ErrorCode.NONE, f"Dry run, nothing saved. I would call {naming}.")
+        elif self._namer.remember(item.id, call.name_given):
+            self._conversation.recent = (item.id,)
+            self._end(ErrorCode.NONE, f"From now on I call {naming}.")
+        else:
+            self._wait(scene)
 
     def _resolver(self, request: Request, scene: Scene) -> Resolver:
         return Resolver(scene, self._placer.area, self._conversation.recent, request.answers)
@@ -204,6 +281,7 @@ class Executive:
 
     def _end(self, code: ErrorCode, message: str) -> None:
         task, execution = self._task, self._task.execution
+        self._withdraw()
         if task.has_moved and ErrorCode.NONE < code < ErrorCode.CANCELLED:
             code = ErrorCode.GOAL_NOT_REACHED  # A refusal would promise that nothing moved.
         if execution and task.request and not task.dry_run:
@@ -219,7 +297,8 @@ class Executive:
             s.instruction.text for s in subgoals if task.dry_run or s.state == SubgoalState.DONE
         )
         parts = (
-            *(["language model"] if task.reading else []),
+            *([task.reading.reader] if task.reading else []),
+            *(["image-text model"] if self._names.asked else []),
             *(execution.planners if execution else []),
             *(["world model"] if task.adviser.heeded else []),
             *dict.fromkeys(part for outcome in task.outcomes for part in outcome.decided_by),

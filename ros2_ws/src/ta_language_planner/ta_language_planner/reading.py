@@ -14,6 +14,8 @@ class Reading:
     """In the statement language."""
     confidence: float = 1.0
     """The calibrated probability that this goal is the one meant."""
+    reader: str = "language model"
+    """As results name it."""
 
     @property
     def sure(self) -> bool:

@@ -26,8 +26,10 @@ _GRUDGE = 5.0
 
 
 class WorldLink:
-    def __init__(self, node: StackNode, notice: Callable[[Belief], None]) -> None:
-        self._node, self._notice = node, notice
+    def __init__(
+        self, node: StackNode, notice: Callable[[Belief], None], clock: Callable[[], float]
+    ) -> None:
+        self._node, self._notice, self._clock = node, notice, clock
         self._heard = self._let_down = -math.inf
         node.create_subscription(msg.Boundary, "boundary", self._on_boundary, QUEUED)
         node.create_subscription(msg.Surprise, "surprise", self._on_surprise, QUEUED)
@@ -68,7 +70,7 @@ class WorldLink:
     def _fault(self) -> str:
         if self._heard == -math.inf or not self._client.service_is_ready():
             return "is absent"
-        behind = self._node.now() - self._heard
+        behind = self._clock() - self._heard
         return f"is silent, or late by {behind:.0f} s" if behind > _LATE else ""
 
     def _on_boundary(self, message: msg.Boundary) -> None:

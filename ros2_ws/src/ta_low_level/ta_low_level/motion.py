@@ -82,7 +82,9 @@ class Motion:
         infinite if running to the end is no slower.
         Only the clock slows down, so the arm stays on the path that was checked for collisions.
         """
-        for length in (t for t in ((ticks,) if ticks else _RAMP_TICKS) if point + t < len(self) - 1):
+        for length in (
+            t for t in ((ticks,) if ticks else _RAMP_TICKS) if point + t < len(self) - 1
+        ):
             elapsed, gained, rate = _ramp(length)
             clock = point * TICK + elapsed - gained
             stop = self._retimed(clock, 1 - rate)

@@ -75,7 +75,9 @@ class SingleGoalServer:
 
     def _on_goal(self, _: Any) -> GoalResponse:
         if self.active:
-            self._node.get_logger().warning("Rejected a goal, since another is running.")
+            self._node.get_logger().warning(
+                "Rejected a goal, since another is running.", throttle_duration_sec=1
+            )
         return GoalResponse.REJECT if self.active or self._closed else GoalResponse.ACCEPT
 
     def _on_accepted(self, goal: ServerGoalHandle) -> None:

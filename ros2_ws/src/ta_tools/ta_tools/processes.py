@@ -35,15 +35,19 @@ class Processes:
             self._environment["ROS_DOMAIN_ID"] = str(domain)
 
     def __enter__(self) -> Self:
-        for package, parameters in self._stack.nodes.items():
-            self.by_package[package] = subprocess.Popen(
-                _command(package, self._stack.namespace, parameters),
-                env=self._environment,
-                stdin=subprocess.DEVNULL,
-                stdout=self._log,
-                stderr=self._log,
-            )
+        for package in self._stack.nodes:
+            self.start(package)
         return self
+
+    def start(self, package: str) -> None:
+        """Starts one node, or starts it again once it has ended."""
+        self.by_package[package] = subprocess.Popen(
+            _command(package, self._stack.namespace, self._stack.nodes[package]),
+            env=self._environment,
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+        )
 
     def __exit__(self, *_: object) -> None:
         for process in reversed(self.by_package.values()):

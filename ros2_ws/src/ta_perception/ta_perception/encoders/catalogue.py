@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.plugins import is_plugin, plugin_class
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 from ta_core.signals import Frame
@@ -32,13 +33,15 @@ ENCODERS = ("state", *_IMAGE_ENCODERS)
 
 
 def file_name(kind: str) -> str:
-    return f"encoder-{kind}"
+    return f"encoder-{kind.replace(':', '-').replace('.', '-')}"
 
 
 def build(kind: str, backbone: Mapping[str, Any]) -> Encoder:
     """Untrained. Only an image encoder imports transformers, which takes seconds."""
     if kind == "state":
         return StateEncoder()
+    if is_plugin(kind):
+        return cast(Encoder, plugin_class(kind, "look")(backbone))
     return getattr(import_module(f"{__package__}.{kind}"), _IMAGE_ENCODERS[kind])(backbone)
 
 

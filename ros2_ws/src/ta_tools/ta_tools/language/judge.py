@@ -31,7 +31,7 @@ def same_meaning(written: Goal, meant: Goal) -> bool:
         return True
     if meant.first.name in REPLIES or written.first.name in REPLIES:
         ours, theirs = written.first, meant.first
-        if ours.name != theirs.name or ours.args[1:] != theirs.args[1:]:
+        if ours.name != theirs.name or ours.name == "routine" or ours.args[1:] != theirs.args[1:]:
             return False
         written, meant = (Goal(((Call("table", c.args[:1]),),)) for c in (ours, theirs))
     outcomes = [_resolve(written, scene) == resolved for scene, resolved in _scenes_for(meant)]
