@@ -1,67 +1,83 @@
 """Camera and joint states in, `scene` and `tokens` out."""
 
 import time
-from collections import deque
+from dataclasses import replace
 from pathlib import Path
 
+from ta_core import scene
+from ta_core.calibration import NotCalibrated, calibrated, fov_of, other_camera
 from ta_core.signals import Frame, JointState
 from ta_interfaces.msg import Scene
 from ta_ros import process
-from ta_ros.camera import CameraSubscription
 from ta_ros.conversions import scene_to_msg
-from ta_ros.joints import subscribe_to_joints
 from ta_ros.qos import NEWEST
+from ta_ros.sight import Sight
 from ta_ros.stack_node import StackNode
 
 from ta_perception.perception import Perception
 from ta_perception.token_publisher import TokenPublisher
 
-_JOINT_HISTORY = 2.0
-"""Seconds: how late an image may come and still meet the joint state of its moment."""
-_SILENCE = 2.0
+_SILENCE = 0.6
+"""Seconds without a frame, beyond the camera's period, after which the cause is reported."""
+_SIMULATED_SILENCE = 2.0
+_REPORT_PERIOD = 0.2
+_DISCOVERY = 3.0
+"""Seconds that the topics are given at the start."""
 
 
 class PerceptionNode(StackNode):
     def __init__(self) -> None:
         super().__init__("perception")
+        self._refusal = ""
+        """Why no frame of this camera may be used."""
+        source = self.parameter("camera_pose", "", "Overrides the profile's `camera.pose_from`.")
+        if self.hardware:
+            self._calibrate(source)
+            self.every(_REPORT_PERIOD, self._report_blindness)
         self._perception = Perception(self.profile)
-        history = round(_JOINT_HISTORY * self.profile.arm.joint_state_rate)
-        self._joints: deque[JointState] = deque(maxlen=history)
-        self._frame: Frame | None = None
-        self._published = time.monotonic()
+        self._scene = scene.Scene((), arm_clear=False)
+        self._perceived = time.monotonic() + _DISCOVERY
         self._scene_out = self.create_publisher(Scene, "scene", NEWEST)
         weights = self.parameter("palme_weights", "", "A folder of encoders; empty is the shipped.")
         encoder = self.parameter("encoder", "state", "Which of them makes `tokens`.")
         self._tokens_out = TokenPublisher(self, Path(weights) if weights else None, encoder)
-        self._camera = CameraSubscription(self, self.profile.camera, self._on_frame)
-        subscribe_to_joints(self, self.profile, self._on_joints, depth=history)
+        self._sight = Sight(self, self.profile, self._perceive, self.hardware)
 
     def problem(self) -> str:
-        if time.monotonic() - self._published < _SILENCE:
+        return self._blindness() or self._perception.fault
+
+    def _calibrate(self, source: str) -> None:
+        """Without a calibration the stack still starts, so that the arm can be homed."""
+        self._calibrated = False
+        try:
+            self.profile, self._calibrated = calibrated(self.profile, source), True
+        except NotCalibrated as error:
+            self._refusal = str(error)
+
+    def _perceive(self, frame: Frame, joints: JointState) -> None:
+        if self.hardware and self._calibrated:
+            self._refusal = other_camera(self.profile, fov_of(frame))
+        if self._refusal:
+            return
+        self._scene = self._perception.update(frame, joints)
+        self._scene_out.publish(scene_to_msg(self._scene, self.profile.base_frame))
+        self._tokens_out.publish(self._scene, frame)
+        self._perceived = time.monotonic()
+
+    def _blindness(self) -> str:
+        """Why no frame reaches perception, as a message for the user; empty if frames do."""
+        limit = (_SILENCE if self.hardware else _SIMULATED_SILENCE) + 1 / self.profile.camera.rate
+        if not self._refusal and time.monotonic() - self._perceived < limit:
             return ""
-        return self._camera.fault or "no camera images with joint states of the same moment"
+        cause = self._refusal or self._sight.silence(limit)
+        return cause and f"Cannot see the table: {cause}. `./ta doctor` checks the camera."
 
-    def _on_frame(self, frame: Frame) -> None:
-        self._frame = frame
-        self._perceive()
-
-    def _on_joints(self, joints: JointState) -> None:
-        self._joints.append(joints)
-        self._perceive()
-
-    def _perceive(self) -> None:
-        """A frame waits for the joint states to catch up, or the arm would be masked wrongly."""
-        frame = self._frame
-        if frame is None or not self._joints or self._joints[-1].stamp < frame.stamp:
-            return
-        self._frame = None
-        if frame.stamp < self._joints[0].stamp:
-            return
-        joints = min(self._joints, key=lambda state: abs(state.stamp - frame.stamp))
-        scene = self._perception.update(frame, joints)
-        self._scene_out.publish(scene_to_msg(scene, self.profile.base_frame))
-        self._tokens_out.publish(scene, frame)
-        self._published = time.monotonic()
+    def _report_blindness(self) -> None:
+        """The last scene keeps its stamp, so nobody acts on it, and results quote the cause."""
+        if fault := self._blindness():
+            unseen = tuple(replace(item, visible=False) for item in self._scene)
+            stale = scene.Scene(unseen, self._scene.stamp, arm_clear=False, fault=fault)
+            self._scene_out.publish(scene_to_msg(stale, self.profile.base_frame))
 
 
 def main() -> None:

@@ -11,13 +11,15 @@ from ta_bringup.data import robot_path
 from ta_core.profile import load_profile
 from ta_core.signals import Frame
 from ta_ros.camera import CameraSubscription
-from ta_ros.images import frame_from_msgs, frame_to_msgs
+from ta_ros.frames import Decoder
+from ta_ros.images import frame_to_msgs
 from ta_tools.client import Client
 from ta_tools.processes import private_domain
 
 COLOR = np.random.default_rng(0).integers(256, size=(4, 6, 3), dtype=np.uint8)
 DEPTH = np.linspace(0, 2.3, 24, dtype=np.float32).reshape(4, 6)
 INTRINSICS = np.array([[500.0, 0, 2.5], [0, 510, 1.5], [0, 0, 1]])
+frame_from_msgs = Decoder(load_profile(robot_path("panda")).camera).frame
 
 
 def messages():

@@ -1,36 +1,102 @@
 """The RGB-D camera. SI units, unless named."""
 
+from typing import Literal, Self
+
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
-from scipy.spatial.transform import Rotation
+from pydantic import (
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ta_core.documents import Section
+from ta_core.poses import from_rpy
 from ta_core.scene import Vector
 from ta_core.signals import Array
+
+PoseSource = Literal["calibration", "tf", "profile"]
+
+_FARTHEST = {"position": 5.0, "depth_position": 0.2}
+"""Metres. A longer vector is surely in another unit."""
+
+
+class Simulated(Section):
+    """How the simulator's hardware mode sends its images. A real camera's messages say so."""
+
+    color_encoding: Literal["rgb8", "bgr8", "bgra8", "yuv422", "yuv422_yuy2"] = "rgb8"
+    depth_encoding: Literal["16UC1", "32FC1"] = "16UC1"
+    row_padding: int = Field(0, ge=0, le=256)
+    """Bytes."""
+    distortion: tuple[float, float, float, float, float] = (0.0, 0.0, 0.0, 0.0, 0.0)
+    """k1, k2, p1, p2 and k3 of the colour lens."""
+    reliable: bool = True
 
 
 class Camera(Section):
     color_topic: str
+    """One that ends in `/compressed` or `/compressedDepth` carries compressed images."""
     depth_topic: str
     info_topic: str
+    depth_info_topic: str | None = None
+    """Only for depth that the driver does not align to colour."""
+    depth_position: Vector | None = None
+    """Of such depth's optical frame, in that of colour. Left out, it comes from tf."""
+    depth_rpy: Vector = (0.0, 0.0, 0.0)
+    depth_scale: PositiveFloat = 1.0
+    """Multiplies every depth. Whole numbers are first read as millimetres, floats as metres."""
     frame: str
     """The optical frame: z forward, x right, y down."""
     rate: PositiveFloat
+    """How many frames a second are used. The driver may send more."""
+    latency: float = Field(0.06, ge=0, le=1)
+    """From exposure to arrival. Stamps that are far from that are taken to be another clock's."""
     width: PositiveInt
     height: PositiveInt
-    fov: PositiveFloat
+    """Taller images are scaled down to it."""
+    fov: float = Field(gt=5, lt=170)
     """Vertical field of view, in degrees."""
+    mount: str | None = None
+    """The link that carries the camera. Left out, it is fixed in the base frame."""
     position: Vector
     rpy: Vector
-    """Roll, pitch and yaw of the optical frame in the base frame, as in a URDF but in degrees."""
+    """Roll, pitch and yaw of the optical frame in its mount, as in a URDF but in degrees."""
+    pose_from: PoseSource = "calibration"
+    """Where a real camera's pose comes from. The simulator's is `position` and `rpy`."""
+    simulated: Simulated = Simulated()
+
+    @field_validator("position", "depth_position")
+    @classmethod
+    def _in_metres(cls, vector: Vector | None, info: ValidationInfo) -> Vector | None:
+        if vector and (length := np.linalg.norm(vector)) > _FARTHEST[str(info.field_name)]:
+            raise ValueError(f"is {length:.4g} m long: give it in metres")
+        return vector
+
+    @model_validator(mode="after")
+    def _offset_only_if_unaligned(self) -> Self:
+        if self.depth_position and not self.depth_info_topic:
+            raise ValueError("depth_position is for unaligned depth, and needs depth_info_topic")
+        if any(self.depth_rpy) and not self.depth_position:
+            raise ValueError("depth_rpy needs depth_position")
+        return self
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        """Colour, depth, camera_info and, if there is one, the depth's own camera_info."""
+        topics = (self.color_topic, self.depth_topic, self.info_topic)
+        return (*topics, self.depth_info_topic) if self.depth_info_topic else topics
 
     @property
     def pose(self) -> Array:
-        """(4, 4): the optical frame in the base frame."""
-        pose = np.eye(4)
-        pose[:3, :3] = Rotation.from_euler("xyz", self.rpy, degrees=True).as_matrix()
-        pose[:3, 3] = self.position
-        return pose
+        """(4, 4): the optical frame in its mount, which for a fixed camera is the base frame."""
+        return from_rpy(self.position, self.rpy)
+
+    @property
+    def depth_pose(self) -> Array | None:
+        """(4, 4): the depth's optical frame in that of colour, if the profile gives it."""
+        return from_rpy(self.depth_position, self.depth_rpy) if self.depth_position else None
 
     @property
     def intrinsics(self) -> Array:
