@@ -9,13 +9,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ta_core.scene import BOWL_WALL, CONTACT, SceneObject
+from ta_core.form import turned
+from ta_core.pinches import pinches
+from ta_core.scene import BOWL_WALL, CONTACT, SHAPES, SceneObject
 from ta_core.signals import Array
 
 _OPEN = 1.0
 """The clearance, in metres, where nothing is near."""
 _FOOT, _LIP = 0.7 * BOWL_WALL, 0.2 * BOWL_WALL
 """A bowl flares, and fingers taper: an object meets its wall low down, and the hand at the rim."""
+_UNSEEN = 0.002
+"""How far a thing may reach beyond its points."""
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,9 @@ class Hand:
     wrist_radius: float
 
     def fits(self, item: SceneObject) -> bool:
-        return min(item.extents[:2]) + self.slack / 2 <= self.max_opening
+        if form := item.form:
+            return bool(pinches(form, self))
+        return item.label in SHAPES and min(item.extents[:2]) + self.slack / 2 <= self.max_opening
 
     def grasp_height(self, item: SceneObject) -> float:
         """The height of the grasp point: the centre, unless the palm or the table forbids it."""
@@ -46,8 +53,41 @@ class Hand:
         return max(item.position[2], under_palm, item.bottom + self.finger_reach + 0.003)
 
 
+@dataclass(frozen=True)
+class Hold:
+    """One way to hold an object. It goes with the object, wherever that is put."""
+
+    turn: float
+    """From the object's yaw to the closing axis."""
+    width: float
+    """Of the object, along that axis."""
+    opening: float
+    """Of the fingers, as they come down round it."""
+    offset: tuple[float, float, float]
+    """The grasp point, in the object's own frame."""
+    cost: float = 0.0
+    """How much less sure it is than the best, as metres of room."""
+
+    def point(self, item: SceneObject) -> Array:
+        """(3,): the grasp point where `item` stands."""
+        return (
+            np.append(turned(np.array(self.offset[:2]), item.yaw), self.offset[2]) + item.position
+        )
+
+
+def holds(hand: Hand, item: SceneObject) -> list[Hold]:
+    """Each up to half a turn of the hand, the best first."""
+    if not (form := item.form):
+        return [_plain_hold(hand, item, yaw) for yaw in grasp_yaws(item)]
+    # The far side of a thing is only guessed at, so the fingers open wider.
+    return [
+        Hold(p.angle, p.width, min(p.width + 1.25 * hand.slack, hand.max_opening), p.point, p.cost)
+        for p in pinches(form, hand)
+    ]
+
+
 def grasp_yaws(item: SceneObject) -> list[float]:
-    """The directions of the closing axis that can hold `item`, each up to half a turn."""
+    """The directions of the closing axis that can hold a plain shape, each up to half a turn."""
     if item.is_round:
         return [k * np.pi / 8 for k in (4, 0, 2, 6, 1, 3, 5, 7)]
     return [item.yaw + np.pi / 2, item.yaw]
@@ -58,40 +98,77 @@ def body_clearance(item: SceneObject, xy: Array, others: Iterable[SceneObject]) 
     half = np.zeros(2) if item.is_round else np.array(item.extents[:2]) / 2
     radius = item.width / 2 if item.is_round else 0.0
     level = [o for o in others if o.id != item.id and _overlap_in_height(item, o)]
-    return _least_gap(xy, half, item.yaw, level, _FOOT) - radius
+    plain = [] if item.form else [o for o in level if not o.form]
+    gaps = _least_gap(xy, half, item.yaw, plain, _FOOT) - radius
+    for other in (o for o in level if item.form or o.form):
+        gaps = np.minimum(gaps, _outline_gap(xy, item.outline(), item.yaw, other, item.bottom))
+    return np.asarray(gaps)
 
 
 def hand_clearance(
     hand: Hand, item: SceneObject, xy: Array, yaw: float, others: Iterable[SceneObject]
 ) -> Array:
-    """The least horizontal gap between the open hand around `item` at `xy` and anything else.
+    """`hold_clearance` for a plain shape, with the closing axis along `yaw`."""
+    return hold_clearance(hand, item, xy, _plain_hold(hand, item, yaw), others)
 
-    `yaw` is the direction of the closing axis.
-    """
-    height = hand.grasp_height(item)
-    span = min(item.width + hand.slack, hand.max_opening) / 2 + hand.finger_thickness
+
+def hold_clearance(
+    hand: Hand, item: SceneObject, xy: Array, hold: Hold, others: Iterable[SceneObject]
+) -> Array:
+    """The least horizontal gap between the open hand around `item` at `xy` and anything else."""
+    height, yaw = item.position[2] + hold.offset[2], item.yaw + hold.turn
+    if item.form:
+        xy = xy + hold.point(item)[:2] - item.xy
+    span = hold.opening / 2 + hand.finger_thickness
     boxes = [
         (max(height - hand.finger_reach, item.bottom + CONTACT), span, hand.finger_width / 2),
         (height + hand.palm_height - CONTACT / 2, hand.palm_length / 2, hand.palm_width / 2),
         (height + hand.wrist_height - CONTACT, hand.wrist_radius, hand.wrist_radius),
     ]
     rest = [o for o in others if o.id != item.id]
-    gaps = [
-        _least_gap(xy, np.array(half), yaw, [o for o in rest if o.top > underside], _LIP)
-        for underside, *half in boxes
-    ]
+    gaps = []
+    for underside, *half in boxes:
+        level = [o for o in rest if o.top > underside]
+        gaps.append(_least_gap(xy, np.array(half), yaw, [o for o in level if not o.form], _LIP))
+        gaps += [
+            _outline_gap(xy, turned(_CORNERS * half, yaw), yaw, o, underside)
+            for o in level
+            if o.form
+        ]
     return np.asarray(np.min(gaps, axis=0))
 
 
 def best_grasp(hand: Hand, item: SceneObject, others: Iterable[SceneObject]) -> tuple[float, float]:
     """The closing axis with the most room around `item` where it stands, and that room."""
     rest, xy = list(others), np.array(item.xy)
-    options = [(y, float(hand_clearance(hand, item, xy, y, rest))) for y in grasp_yaws(item)]
-    return max(options, key=lambda option: option[1])
+    options = [
+        (item.yaw + hold.turn, float(hold_clearance(hand, item, xy, hold, rest)))
+        for hold in holds(hand, item)
+    ]
+    return max(options, key=lambda option: option[1], default=(0.0, -_OPEN))
+
+
+def _plain_hold(hand: Hand, item: SceneObject, yaw: float) -> Hold:
+    width = item.width if item.is_round else item.extents[round(abs(np.sin(yaw - item.yaw)))]
+    offset = (0.0, 0.0, hand.grasp_height(item) - item.position[2])
+    return Hold(yaw - item.yaw, width, min(item.width + hand.slack, hand.max_opening), offset)
 
 
 def _overlap_in_height(a: SceneObject, b: SceneObject) -> bool:
-    return min(a.top, b.top) - max(a.bottom, b.bottom) > CONTACT
+    thinnest = min(a.extents[2], b.extents[2])
+    return min(a.top, b.top) - max(a.bottom, b.bottom) > min(CONTACT, 0.8 * thinnest)
+
+
+def _outline_gap(xy: Array, body: Array, yaw: float, other: SceneObject, bottom: float) -> Array:
+    """From the outline `body` about each of `xy`, whose underside is at `bottom`, to `other`."""
+    gap = other.distance(xy, body, yaw, bottom - CONTACT)
+    if cavity := other.cavity:
+        space = cavity.space(bottom + CONTACT / 2 - other.position[2])
+        gap = np.maximum(gap, space.depth(other.local(xy), turned(body, -other.yaw)))
+    elif other.is_container:
+        spokes = np.linalg.norm((xy - other.xy)[..., None, :] + body, axis=-1)
+        gap = np.maximum(gap, other.width / 2 - _FOOT - spokes.max(axis=-1))
+    return np.asarray(gap - _UNSEEN)
 
 
 def _least_gap(xy: Array, half: Array, yaw: float, others: list[SceneObject], wall: float) -> Array:

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ta_core.form import DIRECTIONS, Cavity, Form, form_of, turned
+from ta_core.signals import Array
+
 Vector = tuple[float, float, float]
 
 COLORS: dict[str, Vector] = {
@@ -29,6 +32,8 @@ BOWL_WALL = 0.01
 """How much smaller the radius of a bowl's flat floor is than that of its rim."""
 CONTACT = 0.008
 """Surfaces closer than this count as touching."""
+
+_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 @dataclass(frozen=True)
@@ -65,33 +70,96 @@ class SceneObject:
         return max(self.extents[:2])
 
     @property
+    def form(self) -> Form | None:
+        """What its points say of its shape. None for a plain shape."""
+        return None if self.points is None else form_of(self.points)
+
+    @property
+    def cavity(self) -> Cavity | None:
+        """The inside of a container that is known by its points."""
+        return form.cavity if (form := self.form) else None
+
+    @property
     def is_container(self) -> bool:
-        return self.label == "bowl"
+        return self.label == "bowl" or (self.points is not None and self.cavity is not None)
+
+    @property
+    def floor(self) -> float:
+        """The height at which things stand in it, if it is a container."""
+        return (
+            self.position[2] + cavity.floor if (cavity := self.cavity) else self.bottom + BOWL_FLOOR
+        )
 
     @property
     def is_round(self) -> bool:
         """Whether its outline from above is a circle, so that its yaw means nothing."""
-        return self.label in ("cylinder", "sphere", "bowl")
+        return (
+            form.is_round if (form := self.form) else self.label in ("cylinder", "sphere", "bowl")
+        )
 
     @property
     def has_flat_top(self) -> bool:
-        return self.label in ("cube", "cylinder")
+        return bool(form.flat_top) if (form := self.form) else self.label in ("cube", "cylinder")
+
+    @property
+    def slides(self) -> bool:
+        """Whether a push moves it without its rolling away."""
+        return self.has_flat_top or self.cavity is not None
 
     @property
     def movable(self) -> bool:
-        return not self.is_container
+        return self.label != "bowl"
 
     def gap(self, other: "SceneObject") -> float:
         """Horizontal distance between the centres."""
         return math.dist(self.xy, other.xy)
 
+    def local(self, xy: Array) -> Array:
+        """Points (..., 2) of the table in its own frame."""
+        return turned(xy - self.xy, -self.yaw)
+
+    def outline(self, height: float = -1.0) -> Array:
+        """(corners, 2) from its centre: the convex outline of its part above `height`."""
+        if form := self.form:
+            return turned(form.outline(height - self.position[2]), self.yaw)
+        if self.is_round:
+            return DIRECTIONS * self.width / 2
+        return turned(_SQUARE * self.extents[:2], self.yaw)
+
+    def reach(self, axis: Array) -> float:
+        """From its centre to its farthest point along a unit vector (2,)."""
+        return float((self.outline() @ axis).max())
+
+    def distance(self, xy: Array, body: Array, yaw: float, height: float = -1.0) -> Array:
+        """From its part above `height` to the outline `body` about each of `xy` (..., 2).
+
+        `yaw` is the direction of one of the body's sides. An overlap is negative.
+        """
+        axes = np.concatenate([turned(DIRECTIONS, self.yaw), turned(DIRECTIONS[::12], yaw)]).T
+        apart = (body @ axes).min(axis=0) - (self.outline(height) @ axes).max(axis=0)
+        return np.asarray(((xy - self.xy) @ axes + apart).max(axis=-1))
+
     def rests_on(self, other: "SceneObject") -> bool:
         """Whether `other` carries some of its weight, however badly centred."""
-        overlaps = self.gap(other) < (self.width + other.width) / 2 - CONTACT / 2
-        return other.movable and overlaps and abs(self.bottom - other.top) <= CONTACT
+        if abs(self.bottom - other.top) > CONTACT or not other.movable:
+            return False
+        if not (self.form or other.form):
+            return self.gap(other) < (self.width + other.width) / 2 - CONTACT / 2
+        if self.bottom < other.position[2] or self.is_inside(other):
+            return False
+        apart = other.distance(np.array(self.xy), self.outline(), self.yaw, other.top - CONTACT)
+        return bool(apart < -CONTACT / 2)
 
     def is_inside(self, other: "SceneObject") -> bool:
-        return other.is_container and self.id != other.id and self.gap(other) < other.width / 2
+        if not other.is_container or self.id == other.id:
+            return False
+        # Of two containers, one in the other, each may have its centre over the other's mouth.
+        if self.form and min(self.extents[:2]) >= min(other.extents[:2]):
+            return False
+        if cavity := other.cavity:
+            within = cavity.mouth.depth(other.local(np.array(self.xy))) > 0
+            return bool(within) and self.bottom > other.bottom - CONTACT
+        return self.gap(other) < other.width / 2
 
     def placed(self, x: float, y: float, bottom: float, yaw: float = 0.0) -> "SceneObject":
         """The same object standing at height `bottom`."""
@@ -137,6 +205,10 @@ class Scene:
 
     def load(self, item: SceneObject) -> list[SceneObject]:
         """Everything that `item` carries, directly or not, from the bottom up."""
-        direct = [o for o in self.objects if o.rests_on(item) and o.bottom > item.bottom]
+        direct = [
+            o
+            for o in self.objects
+            if o.bottom > item.bottom and (o.rests_on(item) or (item.cavity and o.is_inside(item)))
+        ]
         carried = {o.id: o for first in direct for o in (first, *self.load(first))}
         return sorted(carried.values(), key=lambda o: o.bottom)

@@ -7,9 +7,12 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from ta_core.clearance import body_clearance
 from ta_core.documents import DocumentError, Section, read_document, validate
-from ta_core.scene import BOWL_FLOOR, BOWL_WALL, COLORS, SHAPES, Scene, SceneObject, Vector
+from ta_core.household import PREFIX, THINGS
+from ta_core.mesh import Mesh
+from ta_core.mesh_source import MeshError, MeshObject, is_household, load_mesh, rgb
+from ta_core.scene import COLORS, SHAPES, Scene, SceneObject, Vector
+from ta_core.standing import ROUNDING, off_table, overlap, unsupported
 from ta_core.workspace import Workspace
 
 MAX_OBJECTS = 12
@@ -20,8 +23,7 @@ _OBJECT_SIZE = 0.04
 _BOWL_EXTENTS = (0.16, 0.16, 0.04)
 _SIZE_RANGE = (0.01, 0.3)
 _SMALLEST_BOWL = 0.05
-_ROUNDING = 0.001
-"""How far a position in a file may sink into a neighbour, or hover over it."""
+_MESH_KEYS = ("mesh", "texture", "scale", "up", "mass")
 
 
 def _numbers(value: Any) -> list[Any]:
@@ -31,17 +33,42 @@ def _numbers(value: Any) -> list[Any]:
 class ObjectSpec(Section):
     name: Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
     shape: str
-    color: str
+    color: Annotated[str, Field(validate_default=True)] = ""
+    """A mesh may keep its own."""
     position: Vector
-    """The centre; for a bowl, the centre of its base."""
+    """The centre; for a bowl or a mesh, the centre of its base."""
     size: float | Vector | None = None
     """The width, or the extents along x, y and z."""
     yaw: float = 0.0
+    mesh: Annotated[str, Field(validate_default=True)] = ""
+    """An OBJ or STL file, or a household object."""
+    texture: str = ""
+    scale: Annotated[float, Field(ge=1e-6, le=1e3, strict=True)] = 1.0
+    """Metres to one unit of the mesh."""
+    up: Literal["y", "z"] = "z"
+    mass: Annotated[float, Field(ge=0.001, le=5, strict=True)] | None = None
+
+    @field_validator(*_MESH_KEYS)
+    @classmethod
+    def _is_for_a_mesh(cls, value: Any, info: ValidationInfo) -> Any:
+        is_mesh, key = info.data.get("shape") == "mesh", str(info.field_name)
+        if not is_mesh and value != cls.model_fields[key].default:
+            raise ValueError("only `shape: mesh` takes this")
+        if is_mesh and key == "mesh" and not value:
+            raise ValueError("missing")
+        if isinstance(value, str) and not (value.isprintable() and len(value) < 250):
+            raise ValueError(f"{value!r:.60} is no file name")
+        return value
 
     @field_validator("shape", "color")
     @classmethod
     def _is_known(cls, value: str, info: ValidationInfo) -> str:
-        choices = SHAPES if info.field_name == "shape" else COLORS
+        if info.data.get("shape") == "mesh":
+            rgb(value or "grey")
+            return value
+        if not value:
+            raise ValueError("missing")
+        choices = (*SHAPES, "mesh") if info.field_name == "shape" else COLORS
         if value not in choices:
             raise ValueError(f"{value!r} is not one of {', '.join(choices)}")
         return value
@@ -70,6 +97,8 @@ class ObjectSpec(Section):
             return size
         shape, sizes = info.data.get("shape"), _numbers(size)
         low, high = _SIZE_RANGE
+        if shape == "mesh":
+            raise ValueError("a mesh has a size of its own; change it with `scale`")
         if not all(low <= s <= high for s in sizes):
             raise ValueError(f"must be from {low} to {high}, in metres; got {size}")
         if shape == "bowl" and sizes[0] < _SMALLEST_BOWL:
@@ -81,12 +110,14 @@ class ObjectSpec(Section):
     @field_validator("yaw")
     @classmethod
     def _is_in_radians(cls, yaw: float) -> float:
-        if abs(yaw) > 2 * np.pi + _ROUNDING:
+        if abs(yaw) > 2 * np.pi + ROUNDING:
             raise ValueError(f"{yaw:g} is over a full turn; give it in radians")
         return yaw
 
     @property
     def extents(self) -> Vector:
+        if self.mesh:
+            return self.load_mesh().extents
         if isinstance(self.size, tuple):
             return self.size
         if self.shape == "bowl":
@@ -94,10 +125,22 @@ class ObjectSpec(Section):
             return (across, across, _BOWL_EXTENTS[2])
         return (self.size or _OBJECT_SIZE,) * 3
 
+    def load_mesh(self) -> Mesh:
+        return load_mesh(self.mesh, self.scale, self.up, self.color, self.texture)
+
     def as_object(self, object_id: int) -> SceneObject:
         x, y, z = self.position
-        centre = (x, y, z + self.extents[2] / 2 if self.shape == "bowl" else z)
-        return SceneObject(object_id, self.shape, self.color, centre, self.extents, self.yaw)
+        centre = (x, y, z + self.extents[2] / 2 if self.shape in ("bowl", "mesh") else z)
+        if not self.mesh:
+            return SceneObject(object_id, self.shape, self.color, centre, self.extents, self.yaw)
+        mesh, color, mass = self.load_mesh(), self.color, self.mass
+        if is_household(self.mesh):
+            thing = THINGS[self.mesh.removeprefix(PREFIX)]
+            color, mass = color or thing.color, mass or thing.mass * self.scale**3
+        pose = centre, mesh.extents, self.yaw
+        return MeshObject(
+            object_id, "object", color or "grey", *pose, points=mesh.points, mesh=mesh, mass=mass
+        )
 
 
 class SceneSpec(Section):
@@ -119,15 +162,20 @@ class SceneSpec(Section):
 
     @model_validator(mode="after")
     def _can_exist(self) -> Self:
+        for index, spec in ((k, o) for k, o in enumerate(self.objects) if o.mesh):
+            try:
+                spec.load_mesh()
+            except MeshError as error:
+                raise ValueError(f"objects[{index}].{error.key}: {error}") from None
         scene, names = self.as_scene(), [o.name for o in self.objects]
         for index, name in enumerate(names):
             if name in names[:index]:
                 raise ValueError(f"objects[{index}].name: {name!r} is used twice")
-        faults = [(o, _off_table(o)) for o in scene]
+        faults = [(o, off_table(o, TABLE)) for o in scene]
         faults += [
-            (b, f"overlaps {names[a.id]!r}") for a, b in combinations(scene, 2) if _overlap(a, b)
+            (b, f"overlaps {names[a.id]!r}") for a, b in combinations(scene, 2) if overlap(a, b)
         ]
-        faults += [(o, _unsupported(o, scene)) for o in scene]
+        faults += [(o, unsupported(o, scene)) for o in scene]
         for item, fault in faults:
             if fault:
                 raise ValueError(f"objects[{item.id}].position: {names[item.id]!r} {fault}")
@@ -137,7 +185,7 @@ class SceneSpec(Section):
 def load_scene(path: Path | str) -> SceneSpec:
     """Read a YAML or JSON scene file. Raises DocumentError, naming the file and the field."""
     try:
-        return parse_scene(read_document(Path(path)))
+        return parse_scene(_files_beside(read_document(Path(path)), Path(path).parent))
     except DocumentError as error:
         raise DocumentError(f"{path}: {error}") from None
 
@@ -147,41 +195,11 @@ def parse_scene(data: Any) -> SceneSpec:
     return validate(SceneSpec, data)
 
 
-def _off_table(item: SceneObject) -> str:
-    if TABLE.inset(np.array(item.xy)) < item.width / 2:
-        return f"is off the table, which spans x {list(TABLE.x)} and y {list(TABLE.y)}, in metres"
-    if item.bottom < -_ROUNDING:
-        height = 0 if item.is_container else item.extents[2] / 2
-        return f"is sunk into the table; standing on it, its z is {height:g}"
-    return ""
-
-
-def _overlap(a: SceneObject, b: SceneObject) -> bool:
-    if min(a.top, b.top) - max(a.bottom, b.bottom) <= _ROUNDING:
-        return False
-    outer, inner = (a, b) if a.is_container else (b, a)
-    if inner.is_container and inner.gap(outer) < (inner.width + outer.width) / 2 - _ROUNDING:
-        return True
-    # Levelled, since the clearance test overlooks overlaps in height of a few millimetres.
-    levelled = inner.placed(*inner.xy, outer.bottom, inner.yaw)
-    return bool(body_clearance(levelled, np.array(inner.xy), [outer]) < -_ROUNDING)
-
-
-def _unsupported(item: SceneObject, scene: Scene) -> str:
-    """A centre must be over the table, a bowl's floor or a flat top, and at its height."""
-    if item.is_container:
-        return "" if item.bottom <= _ROUNDING else "floats; a bowl stands on the table, at z 0"
-    below = [o for o in scene if o.id != item.id and _covers(o, item) and o.bottom <= item.bottom]
-    floor = max((BOWL_FLOOR if o.is_container else o.top for o in below), default=0.0)
-    if any(o.label == "sphere" for o in below):
-        return "is on a sphere, where nothing can stand"
-    if item.bottom > floor + _ROUNDING:
-        return f"floats; resting on what is under it, its z is {floor + item.extents[2] / 2:g}"
-    return ""
-
-
-def _covers(base: SceneObject, item: SceneObject) -> bool:
-    if base.is_round:
-        return item.gap(base) < base.width / 2 - (BOWL_WALL if base.is_container else 0)
-    offset = (complex(*item.xy) - complex(*base.xy)) * np.exp(-1j * base.yaw)
-    return bool(abs(offset.real) < base.extents[0] / 2 and abs(offset.imag) < base.extents[1] / 2)
+def _files_beside(data: Any, folder: Path) -> Any:
+    """`data`, with the files that it names looked for from `folder`."""
+    objects = data.get("objects") if isinstance(data, dict) else None
+    for entry in objects if isinstance(objects, list) else []:
+        for key in ("mesh", "texture") if isinstance(entry, dict) else ():
+            if isinstance(name := entry.get(key), str) and name and not is_household(name):
+                entry[key] = str(folder.absolute() / name.replace("\\", "/"))
+    return data

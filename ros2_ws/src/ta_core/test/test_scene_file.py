@@ -16,13 +16,13 @@ def cube(**changes):
     return {**CUBE, **changes}
 
 
-@pytest.mark.parametrize("name", ["default", "bowls", "stacks"])
+@pytest.mark.parametrize("name", ["default", "bowls", "stacks", "household"])
 def test_shipped_scenes_load(name):
     assert len(load_scene(scene_path(name)).objects) >= 5
 
 
 def test_an_unknown_scene_lists_the_shipped_ones():
-    with pytest.raises(FileNotFoundError, match="bowls, default, stacks"):
+    with pytest.raises(FileNotFoundError, match="bowls, default, household, stacks"):
         scene_path("defualt")
 
 
