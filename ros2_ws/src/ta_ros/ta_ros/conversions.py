@@ -153,7 +153,9 @@ def progress_to_msg(progress: Progress) -> msg.TaskProgress:
         )
         for s in progress.subgoals
     ]
-    return msg.TaskProgress(task=progress.task, goal=progress.goal, subgoals=subgoals)
+    return msg.TaskProgress(
+        task=progress.task, goal=progress.goal, subgoals=subgoals, proposal=progress.proposal
+    )
 
 
 def progress_from_msg(message: msg.TaskProgress) -> Progress:
@@ -161,7 +163,7 @@ def progress_from_msg(message: msg.TaskProgress) -> Progress:
         Subgoal(instruction_from_msg(s.instruction), s.object_id, SubgoalState(s.state))
         for s in message.subgoals
     )
-    return Progress(message.task, message.goal, subgoals)
+    return Progress(message.task, message.goal, subgoals, message.proposal)
 
 
 def joint_state_to_msg(joints: JointState) -> JointStateMsg:

@@ -88,7 +88,7 @@ def box(size: Vector, top: Paint, side: Paint | None = None, end: Paint | None =
     frames = [(x, y), (-x, y), (x, z), (-x, z), (y, z), (-y, z)]
     square = np.array([(0, 0), (0, 1), (1, 1), (1, 0)])
     corners = [(square - 0.5) @ (right, -up) + np.cross(right, up) / 2 for right, up in frames]
-    vertices = (np.concatenate(corners) + (0, 0, 0.5)) * size
+    vertices = (np.concatenate(corners) + z / 2) * size
     faces = np.concatenate([np.array([(0, 1, 2), (0, 2, 3)]) + 4 * k for k in range(6)])
     uv = np.concatenate([(0.02 + 0.96 * square + (k // 2, 0)) / (3, 1) for k in range(6)])
     tiles = [
