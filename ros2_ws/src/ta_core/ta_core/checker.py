@@ -1,7 +1,8 @@
 """The checker (HAL's Ψ): whether a statement about particular objects is true of a scene.
 
 Each relation is a margin in metres, which is zero or more where it holds. Tolerances leave 3 mm
-or more for the error of perception.
+or more for the error of perception. Those that say what is near or beside grow with the work area's
+`scale`, and those of regions with its `spread`.
 """
 
 import math
@@ -118,17 +119,18 @@ def margin(fact: Fact, xy: Array, scene: Scene, area: Workspace) -> Array:
     offset = xy - np.array(anchors[0].xy if anchors else fact.point)
     gap = np.linalg.norm(offset, axis=-1)
     contact = (item.width + anchors[0].width) / 2 if anchors else 0.0
-    length = fact.length or 0.0
+    length, scale = fact.length or 0.0, area.scale
     bounds: list[Array]
     match fact.name:
         case "side" if fact.length is not None:
             ideal = area.axis(fact.word) * (contact + length)
             bounds = [EXACT - np.linalg.norm(offset - ideal, axis=-1)]
         case "side":
-            sector = Sector(reach=max(SIDE_REACH, contact + 0.04))
+            reach = max(SIDE_REACH * scale, contact + 0.04 * scale)
+            sector = Sector(reach, LEAST_SHIFT * scale)
             bounds = [sector.margin(offset, area.axis(fact.word))]
         case "near":
-            bounds = [max(NEAR, contact + 0.03) - gap]
+            bounds = [max(NEAR * scale, contact + 0.03 * scale) - gap]
         case "against":
             bounds = [contact + 1.5 * EXACT - gap]
         case "far":
@@ -136,21 +138,21 @@ def margin(fact: Fact, xy: Array, scene: Scene, area: Workspace) -> Array:
         case "off":
             bounds = [gap - contact + CONTACT]
         case "on":
-            bounds = [max(1.3 * EXACT, (anchors[0].width - item.width) / 2) - gap]
+            bounds = [max(1.3 * EXACT * scale, (anchors[0].width - item.width) / 2) - gap]
         case "in":
-            bounds = [anchors[0].width / 2 - 0.018 - gap]
+            bounds = [anchors[0].width / 2 - 0.018 * scale - gap]
         case "between":
             span = np.subtract(anchors[1].xy, anchors[0].xy)
             size = max(float(np.linalg.norm(span)), 1e-9)
             ahead, aside = project(offset, span / size)
-            bounds = [0.2 * size - 0.004 - np.abs(ahead - size / 2), 0.025 - aside]
+            bounds = [0.2 * size - 0.004 - np.abs(ahead - size / 2), 0.025 * scale - aside]
         case "at":
             bounds = [region_margin(fact.word, xy, area)]
         case "spot" | "keep":
             bounds = [(length or EXACT) - gap]
         case "moved":
             ahead, aside = project(offset, np.array(fact.axis))
-            bounds = [ahead - LEAST_SHIFT, 0.7 * ahead - aside]
+            bounds = [ahead - LEAST_SHIFT * scale, 0.7 * ahead - aside]
         case "table":
             bounds = [np.ones_like(gap)]
         case _:
@@ -160,11 +162,12 @@ def margin(fact: Fact, xy: Array, scene: Scene, area: Workspace) -> Array:
 
 def region_margin(region: str, xy: Array, area: Workspace) -> Array:
     if region == "middle":
-        return np.asarray(MIDDLE_RADIUS - np.linalg.norm(xy - area.centre, axis=-1))
+        return np.asarray(MIDDLE_RADIUS * area.spread - np.linalg.norm(xy - area.centre, axis=-1))
     if region in ("corner", "edge"):
         options = CORNERS if region == "corner" else SIDES
         return np.asarray(np.max([region_margin(r, xy, area) for r in options], axis=0))
-    return np.asarray(REGION_DEPTH - np.max([area.to_edge(xy, s) for s in region.split()], axis=0))
+    depth = np.max([area.to_edge(xy, side) for side in region.split()], axis=0)
+    return np.asarray(REGION_DEPTH * area.spread - depth)
 
 
 def project(offset: Array, axis: Array) -> tuple[Array, Array]:
@@ -184,9 +187,9 @@ def packing(members: list[SceneObject]) -> Array:
     return np.asarray(min(forms, key=lambda form: np.linalg.norm(np.ptp(form, axis=0))))
 
 
-def group_diameter(members: list[SceneObject]) -> float:
+def group_diameter(members: list[SceneObject], scale: float = 1.0) -> float:
     """How far apart the centres of a gathered group may be."""
-    return max(NEAR, float(np.linalg.norm(np.ptp(packing(members), axis=0))) + 0.007)
+    return max(NEAR * scale, float(np.linalg.norm(np.ptp(packing(members), axis=0))) + 0.007)
 
 
 def course_axis(course: str, area: Workspace) -> Array:
@@ -220,8 +223,8 @@ def _pattern_holds(pattern: Pattern, scene: Scene, area: Workspace) -> bool:
         case "groups":
             pairs = [(a, b, g) for g in groups for a, b in combinations(g, 2)]
             strangers = [(a, b) for g, h in combinations(groups, 2) for a in g for b in h]
-            tight = all(a.gap(b) <= group_diameter(group) for a, b, group in pairs)
-            return tight and all(a.gap(b) >= APART for a, b in strangers)
+            tight = all(a.gap(b) <= group_diameter(group, area.scale) for a, b, group in pairs)
+            return tight and all(a.gap(b) >= APART * area.scale for a, b in strangers)
         case "corners":
             places = [np.array([o.xy for o in group]) for group in groups]
             return any(

@@ -1,4 +1,4 @@
-"""Forward and inverse kinematics of the robot in a profile. Poses are 4x4, in the base frame."""
+"""Forward and inverse kinematics of the robot in a profile. Poses are 4x4, in the work frame."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 from scipy.linalg import null_space
 
+from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.signals import Array
 from ta_core.urdf import robot_spec
@@ -18,6 +19,12 @@ _TOLERANCE = 1e-4
 """The largest pose error of a solution, in metres and radians."""
 _MAX_STEP = 0.5
 _MAX_ITERATIONS = 40
+_FULL_ARM = 6
+_LEANING_COSTS = (0.004, 0.004, 0.05)
+"""Metres that a radian about each of the tool's axes is worth: so few that position comes first."""
+_LEANING_TOLERANCE, _SETTLED = 5e-4, 1e-3
+_UPRIGHT = 0.03
+"""Radians of tilt that do a grasp no harm. A calibrated arm of five joints always has some."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +48,20 @@ class Kinematics:
         self._model = model = robot_spec(profile).compile()
         self._configuration = mink.Configuration(model)
         self._data = self._configuration.data
-        self._tool = model.body(profile.arm.tool_frame).id
+        self._tool = model.body(profile.arm.tool).id
         self._arm = [model.joint(name).qposadr[0] for name in profile.arm.joints]
         self._address = {model.joint(j).name: model.jnt_qposadr[j] for j in range(model.njnt)}
         self._links = tuple(model.body(body).name for body in model.geom_bodyid)
-        self._task = mink.FrameTask(profile.arm.tool_frame, "body", 1.0, 0.3, lm_damping=0.1)
+        self.fingers = Fingers(profile)
+        self.can_lean = len(self._arm) < _FULL_ARM
+        """Whether it has too few joints to hold the hand upright wherever it reaches."""
+        turning = _LEANING_COSTS if self.can_lean else (0.3, 0.3, 0.3)
+        self._task = mink.FrameTask(profile.arm.tool, "body", 1.0, turning, lm_damping=0.1)
+        joints = [model.joint(name).id for name in profile.arm.joints]
+        self.lower: Array = model.jnt_range[joints, 0]
+        self.upper: Array = model.jnt_range[joints, 1]
+        model.jnt_range[joints] += (_LIMIT_MARGIN, -_LIMIT_MARGIN)
         self._limit = mink.ConfigurationLimit(model)
-        ranges = np.array([model.joint(name).range for name in profile.arm.joints])
-        self.lower: Array = ranges[:, 0]
-        self.upper: Array = ranges[:, 1]
 
     def forward(self, positions: Array) -> Array:
         """The pose of the tool frame."""
@@ -57,22 +69,26 @@ class Kinematics:
         mujoco.mj_kinematics(self._model, self._data)
         return self._pose(self._tool)
 
-    def inverse(self, pose: Array, seed: Array) -> Array | None:
-        """Joint positions near `seed` that put the tool frame at `pose`; None if none is found."""
+    def inverse(self, pose: Array, seed: Array, lean: float = _UPRIGHT) -> Array | None:
+        """Joint positions near `seed` that put the tool frame at `pose`; None if none is found.
+
+        An arm that `can_lean` tilts the hand as little as it must, and by `lean` radians at most.
+        """
         self._task.set_target(mink.SE3.from_matrix(pose))
         qpos = self._model.qpos0.copy()
         qpos[self._arm] = seed
         for _ in range(_MAX_ITERATIONS):
             self._configuration.update(qpos)
-            if np.abs(self._task.compute_error(self._configuration)).max() < _TOLERANCE:
+            error = np.abs(self._task.compute_error(self._configuration))
+            if error.max() < _TOLERANCE:
                 return np.asarray(qpos[self._arm])
             step = mink.solve_ik(
                 self._configuration, [self._task], 1.0, "daqp", 1e-6, limits=[self._limit]
             )[self._arm]
-            step /= max(1.0, np.abs(step).max() / _MAX_STEP)
-            qpos[self._arm] = np.clip(
-                qpos[self._arm] + step, self.lower + _LIMIT_MARGIN, self.upper - _LIMIT_MARGIN
-            )
+            if self.can_lean and np.abs(step).max() < _SETTLED:
+                allowed = (*[_LEANING_TOLERANCE] * 3, lean, lean, _UPRIGHT)
+                return np.asarray(qpos[self._arm]) if (error < allowed).all() else None
+            qpos[self._arm] += step / max(1.0, np.abs(step).max() / _MAX_STEP)
         return None
 
     def self_motion(self, positions: Array) -> Array:
@@ -97,6 +113,8 @@ class Kinematics:
 
     def _place(self, positions: Mapping[str, float]) -> None:
         """Joint states may name joints of other robots, and may leave out a mimicking finger."""
+        if np.isfinite(opening := self.fingers.opening(positions)):
+            positions = {**positions, **self.fingers.positions(opening)}
         for name, address in self._address.items():
             self._data.qpos[address] = positions.get(name, self._model.qpos0[address])
         mujoco.mj_kinematics(self._model, self._data)

@@ -1,11 +1,13 @@
 """One URDF serves RViz, the simulator and the kinematics."""
 
+from copy import deepcopy
+from itertools import combinations
 from pathlib import Path
-from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import mujoco
 
+from ta_core.assembly import assemble
 from ta_core.documents import DocumentError
 from ta_core.profile import Profile
 
@@ -18,40 +20,37 @@ def robot_description(profile: Profile) -> str:
     return ElementTree.tostring(robot, encoding="unicode")
 
 
-def robot_spec(profile: Profile) -> mujoco.MjSpec:
-    """The robot's collision geometry, with a body for every link, the tool frame included."""
-    robot = robot_tree(profile)
-    options = {"fusestatic": "false", "discardvisual": "false", "strippath": "false"}
-    ElementTree.SubElement(ElementTree.SubElement(robot, "mujoco"), "compiler", options)
-    for link in robot.findall("link"):
-        for visual in link.findall("visual"):
-            link.remove(visual)
-    return mujoco.MjSpec.from_string(ElementTree.tostring(robot, encoding="unicode"))
-
-
 def robot_tree(profile: Profile) -> ElementTree.Element:
-    """The parsed URDF, with every mesh named by its absolute path."""
-    try:
-        robot = ElementTree.parse(profile.urdf).getroot()
-    except ElementTree.ParseError as error:
-        raise DocumentError(f"{profile.urdf}: not valid XML: {error}") from None
-    known = {part.get("name") for part in (*robot.findall("joint"), *robot.findall("link"))}
-    arm = profile.arm
-    for name in (profile.base_frame, arm.tool_frame, *arm.joints, *profile.gripper.joints):
-        if name not in known:
-            raise DocumentError(f"{profile.urdf}: has no {name!r}, which the profile names")
-    for mesh in robot.iter("mesh"):
-        mesh.set("filename", str(_mesh_path(mesh.attrib["filename"], profile.urdf)))
+    """The whole robot, with absolute mesh paths. A link with no look shows its collision shapes."""
+    robot = assemble(profile).robot
+    for link in robot.findall("link"):
+        if link.find("visual") is None:
+            for shape in map(deepcopy, link.findall("collision")):
+                shape.tag = "visual"
+                material = ElementTree.SubElement(shape, "material", name="plain")
+                ElementTree.SubElement(material, "color", rgba="0.85 0.85 0.85 1")
+                link.append(shape)
     return robot
 
 
-def _mesh_path(name: str, urdf: Path) -> Path:
-    """A `package://` name is looked for in the folders above the URDF, where packages keep it."""
-    if name.startswith("package://"):
-        candidates = [folder / name.removeprefix("package://") for folder in urdf.parents]
-    else:
-        candidates = [urdf.parent / unquote(name.removeprefix("file://"))]
-    for path in candidates:
-        if path.is_file():
-            return path
-    raise DocumentError(f"{urdf}: cannot find the mesh {name}")
+def robot_spec(profile: Profile) -> mujoco.MjSpec:
+    """The robot's collision geometry in the work frame, with a body for every link."""
+    tree = assemble(profile)
+    options = {"fusestatic": "false", "discardvisual": "false", "strippath": "false"}
+    ElementTree.SubElement(ElementTree.SubElement(tree.robot, "mujoco"), "compiler", options)
+    for link in tree.links.values():
+        for visual in link.findall("visual"):
+            link.remove(visual)
+    try:
+        spec = mujoco.MjSpec.from_string(ElementTree.tostring(tree.robot, encoding="unicode"))
+    except ValueError as error:
+        raise DocumentError(f"urdf: {profile.urdf}: {' '.join(str(error).split())}") from None
+    # MuJoCo lets neighbours overlap, but not if one is fixed to the world, or within a linkage.
+    chain = [joint for joint in tree.chain(profile.arm.tool) if joint.kind != "fixed"]
+    first, last = chain[0].child, chain[-1].child
+    solid = [name for name, link in tree.links.items() if link.find("collision") is not None]
+    base = [name for name in solid if name not in tree.below(first)]
+    hand = [name for name in solid if name in tree.below(last)]
+    for one, other in (*((name, first) for name in base), *combinations(hand, 2)):
+        spec.add_exclude(bodyname1=one, bodyname2=other)
+    return spec

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
+from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import BOWL_WALL, SceneObject
 from ta_core.signals import Array
@@ -16,6 +17,7 @@ REACH = 0.01
 
 _KIND = mujoco.mjtGeom
 _KINDS = (_KIND.mjGEOM_BOX, _KIND.mjGEOM_CYLINDER, _KIND.mjGEOM_SPHERE)
+_OVER_TABLE = 0.001
 _BOWL_STAVES = 24
 _BOWL_THICKNESS = 0.003
 
@@ -29,7 +31,7 @@ class Grip:
     width: float
     """Between the fingers."""
     offset: Array
-    """(4, 4): the object's pose in the tool frame."""
+    """(4, 4): the object's pose in the tool frame, taken to lie midway between the pads."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Sweep:
 
     arm: Array
     carried: Array
+    lifted: Array
+    """From what is carried down to the table."""
     tool: Array
     """(points, 3): where the tool frame is."""
 
@@ -63,13 +67,33 @@ class CollisionModel:
         spec = robot_spec(profile)
         for role in ("obstacle", "carried"):
             for kind in _KINDS:
-                spec.worldbody.add_geom(name=f"{role} {kind}", type=kind, size=[1, 1, 1])
+                spare = spec.worldbody.add_geom(name=f"{role} {kind}", type=kind, size=[1, 1, 1])
+                spare.contype = spare.conaffinity = 0
+        table = spec.worldbody.add_geom(name="table", type=_KIND.mjGEOM_PLANE, size=[1, 1, 1])
+        table.pos[2] = _OVER_TABLE
         self._model = model = spec.compile()
         self._data = mujoco.MjData(model)
         self._links = np.flatnonzero(model.body_weldid[model.geom_bodyid]).tolist()
-        self._tool = model.body(profile.arm.tool_frame).id
+        self._tool = model.body(profile.arm.tool).id
         self._arm = [model.joint(name).qposadr[0] for name in profile.arm.joints]
-        self._fingers = [model.joint(name).qposadr[0] for name in profile.gripper.joints]
+        self._gripper = Fingers(profile)
+        self._fingers = [model.joint(name).qposadr[0] for name in self._gripper.positions(0.0)]
+        # Simple shapes may overlap around a compact wrist, where the real links do not.
+        at_home = self._contacts(np.array(profile.arm.home))
+        self._harmless = {pair for pair in at_home if self._joints_between(*pair) <= 2}
+
+    def clash(self, path: Array, opening: float) -> str:
+        """Where `path` takes the arm into itself or the table, as "A into B"; empty if nowhere.
+
+        An arm that starts in contact may stay so, and so can be driven out.
+        """
+        self._open(opening)
+        allowed = self._harmless | (self._contacts(path[0]) if len(path) > 1 else set())
+        for positions in path:
+            for pair in self._contacts(positions) - allowed:
+                one, other = (self._model.body(body).name if body else "the table" for body in pair)
+                return f"{other} into {one}"
+        return ""
 
     def sweep(
         self, path: Array, opening: float, obstacles: Iterable[SceneObject], grip: Grip | None
@@ -78,17 +102,39 @@ class CollisionModel:
         centres, rotations, tools = self._trace(path, opening)
         solids = [solid for obstacle in obstacles for solid in _solids(obstacle)]
         arm = self._gaps(self._links, centres, rotations, solids)
-        carried = np.full(len(path), REACH)
+        carried = lifted = np.full(len(path), REACH)
         if grip:
-            (solid,), poses = _solids(grip.item), (tools @ grip.offset)[:, None]
+            held = self._gripper.middle(grip.width) @ grip.offset
+            (solid,), poses = _solids(grip.item), (tools @ held)[:, None]
             geoms = [self._stand_in("carried", solid)]
             carried = self._gaps(geoms, poses[..., :3, 3], poses[..., :3, :3], solids)
-            carried = np.minimum(carried, poses[:, 0, 2, 3] - solid.half_size[2])
-        return Sweep(arm, carried, tools[:, :3, 3])
+            lifted = poses[:, 0, 2, 3] - solid.half_size[2]
+        return Sweep(arm, carried, lifted, tools[:, :3, 3])
+
+    def _open(self, opening: float) -> None:
+        self._data.qpos[self._fingers] = list(self._gripper.positions(opening).values())
+
+    def _contacts(self, positions: Array) -> set[tuple[int, int]]:
+        """Pairs of bodies that overlap. Body 0 is the table."""
+        model, data = self._model, self._data
+        data.qpos[self._arm] = positions
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_collision(model, data)
+        pairs = model.geom_bodyid[data.contact.geom].tolist() if data.ncon else []
+        return {(min(pair), max(pair)) for pair in pairs}
+
+    def _joints_between(self, inner: int, outer: int) -> float:
+        joints = 0
+        while outer > inner:
+            joints, outer = (
+                joints + self._model.body_jntnum[outer],
+                self._model.body_parentid[outer],
+            )
+        return joints if outer == inner != 0 else np.inf
 
     def _trace(self, path: Array, opening: float) -> tuple[Array, Array, Array]:
         data, count = self._data, len(self._links)
-        data.qpos[self._fingers] = opening / len(self._fingers)
+        self._open(opening)
         centres, rotations = np.empty((len(path), count, 3)), np.empty((len(path), count, 9))
         tools = np.tile(np.eye(4), (len(path), 1, 1))
         for i, positions in enumerate(path):

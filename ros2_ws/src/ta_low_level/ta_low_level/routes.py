@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise, product
 
 import numpy as np
 from ta_core.errors import ErrorCode, TaskError
@@ -12,9 +12,12 @@ from ta_core.scene import CONTACT, Scene
 from ta_core.signals import Array
 
 from ta_low_level.attempts import first_feasible
-from ta_low_level.collision import CollisionModel, Grip, upright_pose
-from ta_low_level.motion import Motion, joint_limits
-from ta_low_level.timing import Stroke, blend
+from ta_low_level.collision import CollisionModel, Grip
+from ta_low_level.motion import Motion
+from ta_low_level.reach import check_reach, hand_pose, working_posture
+from ta_low_level.timing import Stroke, Timing
+
+__all__ = ["Route", "Router", "hand_pose"]
 
 _MARGIN = 0.008
 """The least gap to any object in transit, in metres."""
@@ -28,12 +31,8 @@ _VERTICAL_SPEED, _VERTICAL_ACCELERATION = 0.6, 2.5
 _WAYPOINT_SPACING = 0.03
 _SWING, _SWING_STEPS = 0.35, 6
 """Radians between the postures that are tried, and how many each way."""
-_POINTING_DOWN = np.array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]])
-
-
-def hand_pose(x: float, y: float, z: float, yaw: float) -> Array:
-    """The tool frame pointing down, with its closing axis along `yaw`."""
-    return np.asarray(upright_pose((x, y, z), yaw) @ _POINTING_DOWN)
+_LEAN = 1.0
+"""Radians by which an arm of five joints may tilt its hand, to rise higher than it can upright."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,8 @@ class Route:
     scene: Scene
     opening: float
     grip: Grip | None = None
+    sidestep: float = 0.0
+    """How far the hand first moves aside, to take a fixed jaw off what it has put down."""
 
     @property
     def end(self) -> Array:
@@ -51,17 +52,24 @@ class Route:
 
 
 class Router:
-    """The scenes that it is given hold only obstacles: never the object in the hand."""
+    """The scenes that it is given hold only obstacles: never the object in the hand.
 
-    def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
+    The poses that it is given are those of the point midway between the pads. It raises
+    DocumentError for a profile whose work area or home pose the arm cannot reach.
+    """
+
+    def __init__(self, profile: Profile, kinematics: Kinematics, hardware: bool = False) -> None:
         self._hand, self._kinematics = profile.hand, kinematics
         self._collisions = CollisionModel(profile)
-        self._limits = joint_limits(profile.arm)
-        self._home = np.array(profile.arm.home)
+        self.timing = Timing(profile, kinematics, hardware)
+        self._home, self._scale = np.array(profile.arm.home), profile.workspace.scale
+        self._keep_out = [box.obstacle for box in profile.safety.keep_out]
+        self._ready = working_posture(profile, kinematics)
+        check_reach(profile, kinematics, self._collisions)
 
     def wrist_turn(self, xy: tuple[float, float], yaw: float) -> float:
-        """How far the wrist turns from its angle at home, to close along `yaw` at `xy`."""
-        home = self._kinematics.forward(self._home)
+        """How far the wrist turns from its relaxed angle, to close along `yaw` at `xy`."""
+        home = self._kinematics.forward(self._ready)
         swing = np.arctan2(xy[1], xy[0]) - np.arctan2(home[1, 3], home[0, 3])
         relaxed = np.arctan2(home[1, 1], home[0, 1]) + swing
         return float(abs((yaw - relaxed + np.pi) % (2 * np.pi) - np.pi))
@@ -70,7 +78,10 @@ class Router:
         self, start: Array, pose: Array, scene: Scene, opening: float, grip: Grip | None = None
     ) -> Route:
         """Raises TaskError if there is no way."""
-        relaxed = self._kinematics.inverse(pose, self._home)
+        pose = pose @ np.linalg.inv(
+            self._kinematics.fingers.middle(grip.width if grip else opening)
+        )
+        relaxed = self._kinematics.inverse(pose, self._ready)
         if relaxed is None:
             raise _no_path("the arm cannot reach", pose)
         return first_feasible(
@@ -80,15 +91,18 @@ class Router:
         )
 
     def to_home(self, start: Array, scene: Scene, opening: float) -> Route:
-        return self._travel(start, self._home, scene, opening, None)
+        aside = self._sidestep(start, scene, opening)
+        return self._travel(start, self._home, scene, opening, None, aside)
 
     def straight(
         self, start: Array, shift: Array, speed: float, scene: Scene, opening: float
     ) -> Route:
         """Move the hand by `shift` (3,) in a line, without turning it."""
         if stroke := self._line(start, shift, speed, acceleration=4 * speed):
-            route = Route(blend([stroke], self._limits), scene, opening)
-            if self._collisions.sweep(route.motion.positions, opening, scene, None).arm.min() > 0:
+            route = Route(self.timing.blend([stroke]), scene, opening)
+            path = route.motion.positions
+            gap = self._collisions.sweep(path, opening, scene, None).arm.min()
+            if gap > 0 and self._is_allowed(path, route):
                 return route
         raise _no_path("the hand cannot move in a line from", self._kinematics.forward(start))
 
@@ -98,14 +112,40 @@ class Router:
         path = motion.curve(np.linspace(0, motion.duration, 2 * len(motion)))
         sweep = self._collisions.sweep(path, route.opening, route.scene, route.grip)
         left, to_go = (np.linalg.norm((sweep.tool - sweep.tool[i])[:, :2], axis=1) for i in (0, -1))
+        left = np.maximum(left - route.sidestep, 0)
         # Straight above either end, things may be as close as the grasp was chosen to have them.
         aside = np.minimum(left, to_go)
         needed = np.minimum(aside, _MARGIN) - _GRAZE
         # An interrupted hand may start in contact. It must be able to rise out of that.
         rising = (left < _GRAZE) & (np.arange(len(path)) <= sweep.tool[:, 2].argmax())
         arm_needs = np.where(rising, min(sweep.arm[0], 0) - 2 * _GRAZE, needed)
-        carried_clear = (sweep.carried >= np.where(aside < _GRAZE, -CONTACT, needed)) | rising
-        return bool((sweep.arm >= arm_needs).all() and carried_clear.all())
+        carried = np.minimum(sweep.carried, sweep.lifted)
+        carried_clear = (carried >= np.where(aside < _GRAZE, -CONTACT, needed)) | rising
+        clear = (sweep.arm >= arm_needs).all() and carried_clear.all()
+        return bool(clear) and self._is_allowed(path, route)
+
+    def _is_allowed(self, path: Array, route: Route) -> bool:
+        """Whether the arm keeps out of itself, the table and the keep-out boxes."""
+        if self._keep_out:
+            sweep = self._collisions.sweep(path, route.opening, self._keep_out, route.grip)
+            gaps = np.minimum(sweep.arm, sweep.carried)
+            # An arm that has been left too near a box may still move away.
+            if gaps.min() < min(_MARGIN, gaps[0] - _GRAZE / 10):
+                return False
+        return not self._collisions.clash(path[::2], route.opening)
+
+    def _sidestep(self, start: Array, scene: Scene, opening: float) -> Stroke | None:
+        """A fixed jaw still touches what the hand has let go, and would drag it up."""
+        fingers, step = self._kinematics.fingers, self._hand.slack / 2
+        if not fingers.has_fixed_jaw or opening <= self._hand.slack:
+            return None
+        away = -np.sign(fingers.middle(opening)[1, 3]) * self._kinematics.forward(start)[:3, 1]
+        if self._collisions.sweep(start[None], opening, scene, None).arm[0] > step / 2:
+            return None
+        stroke = self._line(start, step * away, _VERTICAL_SPEED, _VERTICAL_ACCELERATION)
+        path = stroke.waypoints if stroke else start[None]
+        gaps = self._collisions.sweep(path, opening, scene, None).arm
+        return stroke if gaps[-1] > gaps[0] else None
 
     def _postures(
         self, pose: Array, relaxed: Array, scene: Scene, opening: float
@@ -129,22 +169,35 @@ class Router:
             yield posture
 
     def _travel(
-        self, start: Array, goal: Array, scene: Scene, opening: float, grip: Grip | None
+        self,
+        start: Array,
+        goal: Array,
+        scene: Scene,
+        opening: float,
+        grip: Grip | None,
+        aside: Stroke | None = None,
     ) -> Route:
+        first, sidestep = ([aside], self._hand.slack / 2) if aside else ([], 0.0)
+        start = aside.waypoints[-1] if aside else start
         ends = [self._kinematics.forward(positions) for positions in (start, goal)]
-        for leave, arrive in self._transit_heights(ends[0][:2, 3], ends[1][:2, 3], scene, grip):
-            for corner in _CORNERS:
+        heights = list(self._transit_heights(ends[0][:2, 3], ends[1][:2, 3], scene, grip))
+        # What is too tall to cross may be passed by drawing the arm in.
+        for via, (leave, arrive) in product(
+            [[], [self._home]][: 1 + bool(self._keep_out)], heights
+        ):
+            for corner in self._scale * np.array(_CORNERS):
                 up, down = self._rise(start, leave, corner), self._rise(goal, arrive, corner)
                 if up is None or down is None:
                     continue
                 hover = up[0].waypoints[-1] if up else start
                 target = down[0].waypoints[-1] if down else goal
-                strokes = [*up, Stroke(np.array([hover, target])), *(s.reversed() for s in down)]
-                route = Route(blend(strokes, self._limits), scene, opening, grip)
+                across = [Stroke(np.array(leg)) for leg in pairwise([hover, *via, target])]
+                strokes = [*first, *up, *across, *(stroke.reversed() for stroke in down)]
+                route = Route(self.timing.blend(strokes), scene, opening, grip, sidestep)
                 if self.is_clear(route):
                     return route
                 break
-        raise _no_path("the arm finds no way, clear of the objects, to", ends[1])
+        raise _no_path("the arm finds no way, clear of all obstacles, to", ends[1])
 
     def _transit_heights(
         self, start: Array, goal: Array, scene: Scene, grip: Grip | None
@@ -163,7 +216,8 @@ class Router:
 
         local, level = (above(start), above(goal)), above(np.linspace(start, goal, 20))
         everything = above(np.array([start, *(o.xy for o in scene)]))
-        levels = dict.fromkeys([level, everything, everything + 0.04, everything + 0.1])
+        levels = [level, *(everything + self._scale * np.array([0, 0.04, 0.1])).tolist()]
+        levels += sorted(box.top + hanging + 2 * _HEADROOM for box in self._keep_out)
         yield from dict.fromkeys([local, *((height, height) for height in levels)])
 
     def _rise(self, start: Array, height: float, corner: float) -> list[Stroke] | None:
@@ -177,10 +231,10 @@ class Router:
 
     def _line(self, start: Array, shift: Array, speed: float, acceleration: float) -> Stroke | None:
         pose, length = self._kinematics.forward(start), float(np.linalg.norm(shift))
-        waypoints, steps = [start], int(length / _WAYPOINT_SPACING) + 2
+        waypoints, steps = [start], int(length / _WAYPOINT_SPACING / self._scale**2) + 2
         for _ in range(steps):
             pose[:3, 3] += shift / steps
-            positions = self._kinematics.inverse(pose, waypoints[-1])
+            positions = self._kinematics.inverse(pose, waypoints[-1], _LEAN)
             if positions is None:
                 return None
             waypoints.append(positions)

@@ -2,6 +2,7 @@
 
 import mujoco
 import numpy as np
+from ta_core.fingers import Fingers
 from ta_core.profile import Gripper, Profile
 from ta_core.signals import Array
 
@@ -16,23 +17,35 @@ _FINGER_LEAD = 0.002
 
 def add_servos(spec: mujoco.MjSpec, profile: Profile) -> None:
     """One gravity-compensated position servo a joint: the arm's, then the gripper's."""
-    arm, gripper = profile.arm, profile.gripper
+    arm, fingers = profile.arm, Fingers(profile)
     for body in spec.bodies[1:]:
         body.gravcomp = 1
     for joint in arm.joints:
         spec.joint(joint).armature = _ROTOR_INERTIA
     for joint, inertia in zip(arm.joints, _inertias_at_home(spec, profile), strict=True):
         _add_servo(spec, joint, inertia * _ARM_BANDWIDTH**2, 2 * inertia * _ARM_BANDWIDTH)
-    stiffness = gripper.force / _FINGER_LEAD
-    for joint in gripper.joints:
-        spec.joint(joint).armature = _FINGER_MASS
-        spec.joint(joint).actfrcrange = (-gripper.force, gripper.force)
-        _add_servo(spec, joint, stiffness, 2 * np.sqrt(stiffness * _FINGER_MASS))
+    linked, effort = fingers.positions(0.0), fingers.joint_effort
+    inertia, stiffness = _FINGER_MASS * fingers.lever**2, effort * fingers.lever / _FINGER_LEAD
+    for joint in linked:
+        spec.joint(joint).armature = inertia
+    inertia *= len(linked) / len(fingers.joints)
+    for joint in fingers.joints:
+        spec.joint(joint).actfrcrange = (-effort, effort)
+        _add_servo(spec, joint, stiffness, 2 * np.sqrt(stiffness * inertia))
 
 
 def arm_set_points(position: Array, velocity: Array, acceleration: Array) -> Array:
     """Set points that lead the desired positions by just what the servos would lag."""
     return position + 2 * velocity / _ARM_BANDWIDTH + acceleration / _ARM_BANDWIDTH**2
+
+
+def jaw_set_point(
+    fingers: Fingers, desired: float, previous: float, measured: float, seconds: float
+) -> float:
+    """Moves a joint toward `desired` at the gripper's speed, but waits while it is blocked."""
+    stride, lead = fingers.joint_speed * seconds, _FINGER_LEAD / fingers.lever
+    moved = min(max(desired, previous - stride), previous + stride)
+    return min(max(moved, measured - lead), measured + lead)
 
 
 def finger_set_point(

@@ -2,6 +2,7 @@
 
 import mujoco
 import numpy as np
+from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 from ta_core.urdf import robot_spec
@@ -68,7 +69,8 @@ def _add_pads(spec: mujoco.MjSpec, profile: Profile) -> None:
 
     In MuJoCo a held object drifts outward while the arm swings, in proportion to that time.
     """
-    for joint in profile.gripper.joints:
-        for pad in spec.joint(joint).parent.geoms:
+    links = [spec.body(pad.link) for pad in profile.gripper.pads or ()]
+    for link in links or [spec.joint(joint).parent for joint in Fingers(profile).positions(0.0)]:
+        for pad in link.geoms:
             pad.friction[0], pad.condim, pad.priority = _PAD_FRICTION, 4, 1
             pad.solref[0] = 2 * TIMESTEP

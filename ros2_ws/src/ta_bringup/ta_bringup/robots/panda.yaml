@@ -1,9 +1,12 @@
-# A Franka Panda at a table whose top is z = 0. Metres, radians and seconds, unless noted.
+# A Franka Panda. Metres, radians and seconds, unless noted.
 version: 1
 name: panda
 base_frame: panda_link0
 urdf_distribution: example-robot-data
 urdf: cmeel.prefix/share/example-robot-data/robots/panda_description/urdf/panda.urdf
+
+table:
+  height: 0.0  # Of its top, in the base frame.
 
 workspace:
   x: [0.30, 0.70]
@@ -52,3 +55,17 @@ camera:
   fov: 38.0  # vertical, degrees
   position: [1.03, 0.0, 0.90]
   rpy: [-147.5, 0.0, 90.0]  # degrees
+
+# On hardware: franka_ros2. Its /joint_states repeats old values, so the sources are read instead.
+driver:
+  arm_topic: panda_arm_controller/joint_trajectory
+  arm_action: panda_arm_controller/follow_joint_trajectory
+  gripper: franka
+  gripper_name: franka_gripper/gripper_action
+  joint_state_topics: [franka/joint_states, franka_gripper/joint_states]
+  joint_state_rate: 1000
+  servo_lag: 0.01
+  backlash: 0.01
+
+safety:
+  keep_out: []  # Such as [{name: monitor, x: [0.2, 0.8], y: [0.55, 0.7], z: [0.0, 0.5]}]

@@ -148,7 +148,7 @@ class PasserBy:
 
     def _try_shove(self, simulator: Simulator) -> None:
         scene, profile = simulator.truth(), simulator.profile
-        tool = simulator.data.body(profile.arm.tool_frame).xpos
+        tool = simulator.data.body(profile.arm.tool).xpos
         shuffled = [self._movers[i] for i in self._rng.permutation(len(self._movers))]
         for item in _now(sorted(shuffled, key=lambda o: o.gap(scene[o.id]) < 0.01), scene):
             standing = abs(item.bottom) < 0.002

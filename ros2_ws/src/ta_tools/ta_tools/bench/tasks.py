@@ -31,7 +31,7 @@ class KnownGoal:
 
     goal: str
 
-    def read(self, task: str) -> Reading:
+    def read(self, task: str, literally: bool = False) -> Reading:
         return Reading(self.goal, 1.0)
 
 
