@@ -22,7 +22,7 @@ _MOST_SHIFT, _MOST_TURN = 0.015, 0.05
 
 
 def adopt_kinematics(ours: LinkTree, theirs: LinkTree, profile: "Profile") -> dict[str, str]:
-    """Move our joints to where theirs are. Returns our name for each of their links that we have."""
+    """Move our joints to where theirs are. Returns our names for the links that both have."""
     arm, base = profile.arm, profile.base_frame
     if base not in theirs.links:
         raise DocumentError(f"has no link {base!r}, which base_frame names")

@@ -5,7 +5,7 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from ta_core.clearance import Hand
 from ta_core.documents import DocumentError, Section, read_document, validate
@@ -30,7 +30,7 @@ class Profile(Section):
     """The installed Python distribution that ships the URDF, if one does."""
     urdf_package: str | None = None
     """The same for an importable package."""
-    rename: dict[str, str] = {}
+    rename: dict[str, str] = Field(default_factory=dict)
     """Joints and links that the driver calls otherwise: the URDF's name, and the driver's."""
     table: Table = Table()
     workspace: Workspace
