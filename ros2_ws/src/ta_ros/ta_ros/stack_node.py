@@ -1,6 +1,9 @@
 """What every node of the stack has: a robot profile, parameters, two clocks and diagnostics."""
 
-from collections.abc import Callable
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -11,9 +14,11 @@ from rclpy.node import Node
 from ta_core.profile import load_profile
 
 from ta_ros.conversions import header
+from ta_ros.description import with_description
 from ta_ros.qos import QUEUED
 
 _Value = TypeVar("_Value", str, int, float, bool)
+_DRIVER_PATIENCE = 60.0
 
 
 class SetupError(Exception):
@@ -21,7 +26,8 @@ class SetupError(Exception):
 
 
 class StackNode(Node):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, described: bool = True) -> None:
+        """On hardware, a node that is `described` first waits for the driver's description."""
         super().__init__(name)
         robot = self.parameter("robot", "", "The path of a robot profile.")
         if not robot:
@@ -29,6 +35,9 @@ class StackNode(Node):
         viewpoint = self.parameter("viewpoint", "viewer", "Whose left and right are meant.")
         self.hardware = self.parameter("hardware", False, "The robot is real, or behaves so.")
         self.profile = load_profile(robot, viewpoint)
+        if self.hardware and described:
+            with _ended_by_signals():
+                self.profile = with_description(self, self.profile, _DRIVER_PATIENCE)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", QUEUED)
         self.every(1.0, self._publish_diagnostics)
 
@@ -64,3 +73,15 @@ class StackNode(Node):
             hardware_id=self.profile.name,
         )
         self._diagnostics.publish(DiagnosticArray(header=header(self.now()), status=[status]))
+
+
+@contextmanager
+def _ended_by_signals() -> Iterator[None]:
+    """Until a node has started it has nothing to finish, so Ctrl-C need not wait."""
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    handlers = [signal.signal(number, lambda *_: sys.exit(0)) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)

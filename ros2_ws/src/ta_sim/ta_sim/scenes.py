@@ -1,4 +1,4 @@
-"""Random scenes."""
+"""Scenes that suit a work area: random ones, and files that were drawn for another."""
 
 from collections.abc import Sequence
 
@@ -30,6 +30,8 @@ def random_scene(
 ) -> SceneSpec:
     """`count` objects in all, in the work area, at least `spacing` metres apart.
 
+    Their sizes, and the spacing, are multiplied by the work area's scale.
+
     `bowls` of them are bowls, and the others draw from `shapes`. Up to `stacks` of them stand on
     another, and up to `twins` look just like another. The rest all differ in shape or colour,
     until the colours run out. Raises ValueError if they do not fit.
@@ -38,10 +40,15 @@ def random_scene(
         raise ValueError(f"a scene holds at most {MAX_OBJECTS} objects, its bowls included")
     looks = _looks(rng, ["bowl"] * bowls + rng.choice(shapes, count - bowls).tolist(), twins)
     for _ in range(_ATTEMPTS):
-        objects = _arrange(rng, workspace, looks, stacks, spacing)
+        objects = _arrange(rng, workspace, looks, stacks, spacing * workspace.scale)
         if len(objects) == count:
             return SceneSpec(objects=tuple(objects))
     raise ValueError(f"{count} objects with {bowls} bowls do not fit {spacing:g} m apart")
+
+
+def _resized(item: ObjectSpec, scale: float) -> ObjectSpec:
+    size = tuple(round(scale * extent, 5) for extent in item.extents)
+    return item if scale == 1 else item.model_copy(update={"size": size})
 
 
 def _looks(rng: np.random.Generator, shapes: list[str], twins: int) -> list[tuple[str, str]]:
@@ -69,6 +76,7 @@ def _arrange(
     for index, (shape, color) in enumerate(looks):
         yaw = round(rng.uniform(-np.pi / 4, np.pi / 4), 3) if shape == "cube" else 0.0
         item = ObjectSpec(name=f"o{index}", shape=shape, color=color, position=(0, 0, 0), yaw=yaw)
+        item = _resized(item, workspace.scale)
         flat = [p for p in piles if p[-1].as_object(0).has_flat_top and len(p) < _TALLEST_STACK]
         if flat and shape != "bowl" and index >= len(looks) - stacks:
             pile = flat[rng.integers(len(flat))]
@@ -91,7 +99,7 @@ def _free_spots(
     others: list[ObjectSpec],
     spacing: float,
 ) -> np.ndarray:
-    reach = workspace.half_size - _radius(item) - _MARGIN
+    reach = workspace.half_size - _radius(item) - _MARGIN * workspace.scale
     spots = (workspace.centre + rng.uniform(-reach, reach, (_CANDIDATES, 2))).round(4)
     for other in others:
         distances = np.linalg.norm(spots - other.position[:2], axis=1)
