@@ -17,11 +17,11 @@ from ta_core.documents import (
     write_safely,
 )
 from ta_core.mount import CameraMount
-from ta_core.poses import transform
+from ta_core.poses import from_rpy, to_rpy, transform
 from ta_core.profile import Profile
 from ta_core.profile.camera import PoseSource
 from ta_core.scene import Vector
-from ta_core.signals import Frame
+from ta_core.signals import Array, Frame
 
 DEPTH_TOLERANCE = 0.05
 """The largest share by which a calibration corrects depth."""
@@ -85,7 +85,7 @@ def check_calibration(calibration: Calibration, profile: Profile) -> None:
     for field, wanted in frames.items():
         if (found := getattr(calibration, field)) != wanted:
             raise DocumentError(f"{field}: is {found!r}, but the profile has {wanted!r}")
-    _check_pose(_applied(calibration, profile))
+    _check_pose(with_calibration(profile, calibration))
 
 
 def calibrated(profile: Profile, source: str = "") -> Profile:
@@ -102,9 +102,9 @@ def calibrated(profile: Profile, source: str = "") -> Profile:
     if source in ("tf", "profile"):
         if source == "profile":
             _check_pose(profile, "camera.")
-        return _with_camera(profile, pose_from=source)
+        return with_camera(profile, pose_from=source)
     path = calibration_path(profile) if source in get_args(PoseSource) else Path(source)
-    return _applied(load_calibration(path.expanduser(), profile), profile)
+    return with_calibration(profile, load_calibration(path.expanduser(), profile))
 
 
 def fov_of(frame: Frame) -> float:
@@ -123,18 +123,28 @@ def other_camera(profile: Profile, fov: float) -> str:
     )
 
 
-def _applied(calibration: Calibration, profile: Profile) -> Profile:
-    return _with_camera(
+def to_parent(profile: Profile) -> Array:
+    """(4, 4): the frame of the profile's camera pose in that of a calibration.
+
+    A calibration is kept in the base frame, so that it outlives a change to `table`.
+    """
+    return np.eye(4) if profile.camera.mount else profile.table.pose
+
+
+def with_calibration(profile: Profile, calibration: Calibration) -> Profile:
+    pose = np.linalg.inv(to_parent(profile)) @ from_rpy(calibration.position, calibration.rpy)
+    return with_camera(
         profile,
         pose_from="calibration",
-        position=calibration.position,
-        rpy=calibration.rpy,
+        position=tuple(pose[:3, 3].tolist()),
+        rpy=tuple(to_rpy(pose).tolist()),
         fov=calibration.fov,
         depth_scale=profile.camera.depth_scale * calibration.depth_correction,
     )
 
 
-def _with_camera(profile: Profile, **fields: object) -> Profile:
+def with_camera(profile: Profile, **fields: object) -> Profile:
+    """A copy with those fields of its camera changed, unchecked."""
     return profile.model_copy(update={"camera": profile.camera.model_copy(update=fields)})
 
 

@@ -17,12 +17,12 @@ class CameraMount:
         home = dict(zip(profile.arm.joints, profile.arm.home, strict=True))
         try:
             self.at_home = self.pose(home)
-            """(4, 4): the optical frame in the base frame, when the arm looks at the table."""
+            """(4, 4): the optical frame in the work frame, when the arm looks at the table."""
         except KeyError:
             raise DocumentError(f"camera.mount: the robot has no link {self._link!r}") from None
 
     def pose(self, positions: Mapping[str, float]) -> Array:
-        """(4, 4): the optical frame in the base frame, given joint positions by name."""
+        """(4, 4): the optical frame in the work frame, given joint positions by name."""
         if self._kinematics is None:
             return self._offset
         return self._kinematics.link_poses(positions)[str(self._link)] @ self._offset

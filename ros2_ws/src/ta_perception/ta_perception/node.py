@@ -60,7 +60,7 @@ class PerceptionNode(StackNode):
         if self._refusal:
             return
         self._scene = self._perception.update(frame, joints)
-        self._scene_out.publish(scene_to_msg(self._scene, self.profile.base_frame))
+        self._scene_out.publish(scene_to_msg(self._scene, self.profile.frame))
         self._tokens_out.publish(self._scene, frame)
         self._perceived = time.monotonic()
 
@@ -77,7 +77,7 @@ class PerceptionNode(StackNode):
         if fault := self._blindness():
             unseen = tuple(replace(item, visible=False) for item in self._scene)
             stale = scene.Scene(unseen, self._scene.stamp, arm_clear=False, fault=fault)
-            self._scene_out.publish(scene_to_msg(stale, self.profile.base_frame))
+            self._scene_out.publish(scene_to_msg(stale, self.profile.frame))
 
 
 def main() -> None:

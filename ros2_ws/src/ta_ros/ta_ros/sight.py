@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 from rclpy.node import Node
 from ta_core.mount import CameraMount
 from ta_core.profile import Profile
@@ -102,5 +103,6 @@ class Sight:
     def _pose(self, joints: JointState) -> Array | None:
         camera = self._profile.camera
         if self._tf and camera.pose_from == "tf":
-            return self._tf.at(self._profile.base_frame, camera.frame, joints.stamp)
+            in_base = self._tf.at(self._profile.base_frame, camera.frame, joints.stamp)
+            return np.linalg.inv(self._profile.table.pose) @ in_base
         return self._mount.pose(joints.positions) if self._hardware or camera.mount else None

@@ -28,7 +28,7 @@ class Card:
     link: str | None
     """What it is fixed to; None for the table."""
     pose: Array
-    """(4, 4): the marker's frame in that link, or in the base frame."""
+    """(4, 4): the marker's frame in that link, or in the work frame."""
     scale: float = 1.0
     """How large the printer made it."""
 

@@ -59,7 +59,7 @@ class Camera(Section):
     fov: float = Field(gt=5, lt=170)
     """Vertical field of view, in degrees."""
     mount: str | None = None
-    """The link that carries the camera. Left out, it is fixed in the base frame."""
+    """The link that carries the camera. Left out, it is fixed in the work frame."""
     position: Vector
     rpy: Vector
     """Roll, pitch and yaw of the optical frame in its mount, as in a URDF but in degrees."""
@@ -90,7 +90,7 @@ class Camera(Section):
 
     @property
     def pose(self) -> Array:
-        """(4, 4): the optical frame in its mount, which for a fixed camera is the base frame."""
+        """(4, 4): the optical frame in its mount, which for a fixed camera is the work frame."""
         return from_rpy(self.position, self.rpy)
 
     @property

@@ -1,0 +1,153 @@
+"""Hand-eye calibration: the camera's pose, the marker's pose and the print's scale, in one fit.
+
+Either the camera or the marker rides on the arm. In view i the marker is seen at
+`inv(camera) @ between[i] @ marker`, where `between` is the arm's pose or its inverse. So the
+arm's own motion is the only ruler.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.spatial.transform import Rotation
+from ta_core import marker
+from ta_core.mount import CameraMount
+from ta_core.poses import pose_matrix, transform
+from ta_core.profile import Profile
+from ta_core.signals import Array
+
+from ta_tools.calibration.views import View
+
+_STRAY, _STRAY_SHARE = 3.0, 0.2
+"""A view that fits so many times worse than the median is left out, up to this share of them."""
+_LEAST_NOISE = 1e-4
+"""Metres. However well the views agree, no corner is trusted more."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    pose: Array
+    """(4, 4): the optical frame in its mount."""
+    print_scale: float
+    depth_correction: float
+    """What the depth image must be multiplied by; NaN if it has no readings on the marker."""
+    residual: float
+    """Metres, across the line of sight at the marker's corners; root mean square."""
+    uncertainty: float
+    """Metres: the standard error at the worst corner of the work area."""
+    views: int
+
+
+def variety(views: Sequence[View]) -> float:
+    """Degrees by which the views are turned about their second axis. One axis is not enough."""
+    turns = Rotation.from_matrix([view.link[:3, :3] for view in views])
+    spread = np.linalg.svd((turns * turns.mean().inv()).as_rotvec(degrees=True), compute_uv=False)
+    return float(spread[1] / np.sqrt(len(views))) if len(spread) > 1 else 0.0
+
+
+def fit_views(views: Sequence[View], profile: Profile) -> Fit:
+    kept, spare = list(views), int(_STRAY_SHARE * len(views))
+    while True:
+        problem = _Problem(kept, on_wrist=bool(profile.camera.mount))
+        solution = least_squares(problem.errors, np.zeros(13), method="lm", max_nfev=500)
+        misfit = [np.sqrt(2 * np.mean(solution.fun[rows] ** 2)) for rows in problem.rows]
+        if not spare or max(misfit) < _STRAY * max(np.median(misfit), 2 * _LEAST_NOISE):
+            break
+        del kept[int(np.argmax(misfit))]
+        spare -= 1
+    camera, _, scale = problem.unpack(solution.x)
+    mount = CameraMount(profile).at_home @ np.linalg.inv(profile.camera.pose)
+    area = np.array(list(product(profile.workspace.x, profile.workspace.y, [0])))
+    covariance = _covariance(solution.jac, solution.fun, problem.rows)[:6, :6]
+    ratios = problem.corners(solution.x)[..., 2] / [view.depths for view in kept]
+    ratios = ratios[np.isfinite(ratios)]
+    return Fit(
+        pose=camera,
+        print_scale=scale,
+        depth_correction=float(np.median(ratios)) if len(ratios) >= len(kept) else np.nan,
+        residual=float(np.sqrt(2 * np.mean(solution.fun**2))),
+        uncertainty=_worst_error(covariance, transform(np.linalg.inv(mount @ camera), area)),
+        views=len(kept),
+    )
+
+
+class _Problem:
+    """Its 13 unknowns are small steps from a linear solution: two twists and the log of a scale."""
+
+    def __init__(self, views: Sequence[View], on_wrist: bool) -> None:
+        links = np.array([view.link for view in views])
+        self._between = np.linalg.inv(links) if on_wrist else links
+        self._rays, self._seen = (
+            np.array([v.rays for v in views]),
+            np.array([v.seen for v in views]),
+        )
+        ends = np.cumsum(2 * self._seen.sum(axis=1))
+        self.rows = np.split(np.arange(ends[-1]), ends[:-1])
+        """Which of the errors belong to each view."""
+        sightings = np.array([_marker_pose(view) for view in views])
+        self._ranges = np.linalg.norm(sightings[:, :3, 3], axis=1)[:, None, None]
+        self._camera, self._marker = _linear_solution(self._between, sightings)
+
+    def unpack(self, step: Array) -> tuple[Array, Array, float]:
+        """The camera's pose, the marker's pose and the print's scale."""
+        camera, held = (
+            pose_matrix(t[:3], Rotation.from_rotvec(t[3:])) for t in np.split(step[:12], 2)
+        )
+        return self._camera @ camera, self._marker @ held, float(np.exp(step[12].clip(-3, 3)))
+
+    def corners(self, step: Array) -> Array:
+        """(views, corners, 3), in the optical frame."""
+        camera, held, scale = self.unpack(step)
+        poses = np.linalg.inv(camera) @ self._between @ held
+        return (
+            scale * marker.corners() @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3]
+        )
+
+    def errors(self, step: Array) -> Array:
+        corners = self.corners(step)
+        angles = corners[..., :2] / corners[..., 2:].clip(min=1e-3) - self._rays
+        return np.asarray((angles * self._ranges)[self._seen].ravel())
+
+
+def _marker_pose(view: View) -> Array:
+    """In the optical frame, from that view alone."""
+    corners, rays = marker.corners()[view.seen], view.rays[view.seen]
+    _, turn, position = cv2.solvePnP(corners, rays, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_IPPE)
+    return pose_matrix(position.ravel(), Rotation.from_rotvec(turn.ravel()))
+
+
+def _linear_solution(between: Array, sightings: Array) -> tuple[Array, Array]:
+    """X and Y with `X @ sightings[i] = between[i] @ Y`: rotations first, by Kronecker products."""
+    a, b = between[:, :3, :3], sightings[:, :3, :3]
+    left, _, right = np.linalg.svd(sum(np.kron(p, q) for p, q in zip(a, b, strict=True)))
+    x, y = (_nearest_rotation(vector.reshape(3, 3)) for vector in (left[:, 0], right[0]))
+    system = np.concatenate([np.hstack([np.eye(3), -turn]) for turn in a])
+    known = (between[:, :3, 3] - x.apply(sightings[:, :3, 3])).ravel()
+    positions = np.linalg.lstsq(system, known, rcond=None)[0]
+    return pose_matrix(positions[:3], x), pose_matrix(positions[3:], y)
+
+
+def _nearest_rotation(matrix: Array) -> Rotation:
+    left, _, right = np.linalg.svd(matrix)
+    return Rotation.from_matrix(left @ right * np.linalg.det(left @ right))
+
+
+def _covariance(jacobian: Array, errors: Array, rows: list[Array]) -> Array:
+    """By leaving out each view in turn: an error of the arm's moves all corners of a view alike."""
+    normal = jacobian.T @ jacobian + 1e-12 * np.eye(jacobian.shape[1])
+    steps = np.array(
+        [
+            np.linalg.solve(normal - jacobian[r].T @ jacobian[r], jacobian[r].T @ errors[r])
+            for r in rows
+        ]
+    )
+    return steps.T @ steps * (1 - 1 / len(rows)) + _LEAST_NOISE**2 * np.linalg.inv(normal)
+
+
+def _worst_error(covariance: Array, points: Array) -> float:
+    """Of points in the optical frame, given the covariance of that frame's twist."""
+    motions = [np.hstack([np.eye(3), np.cross(np.eye(3), point).T]) for point in points]
+    return float(np.sqrt(max(abs(np.trace(m @ covariance @ m.T)) for m in motions)))
