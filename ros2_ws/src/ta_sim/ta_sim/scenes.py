@@ -13,6 +13,7 @@ MIXED = ("cube", "cube", "cylinder", "sphere")
 _MARGIN = 0.01
 """Between an object and the edge of the work area."""
 _TALLEST_STACK = 3
+_ROOMY = 0.2 * 0.3
 _CANDIDATES = 200
 _ATTEMPTS = 50
 
@@ -44,6 +45,12 @@ def random_scene(
         if len(objects) == count:
             return SceneSpec(objects=tuple(objects))
     raise ValueError(f"{count} objects with {bowls} bowls do not fit {spacing:g} m apart")
+
+
+def capacity(workspace: Workspace) -> int:
+    """How many objects make a work area as crowded as the most do the Panda's."""
+    share = workspace.half_size.prod() / workspace.scale**2 / _ROOMY
+    return min(MAX_OBJECTS, round(MAX_OBJECTS * share))
 
 
 def _resized(item: ObjectSpec, scale: float) -> ObjectSpec:

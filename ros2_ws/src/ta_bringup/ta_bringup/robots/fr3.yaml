@@ -43,7 +43,8 @@ gripper:
   speed: 0.05
   force: 20.0
 
-# Across the table, facing the robot, 57.5 degrees down.
+# Across the table, facing the robot, 57.5 degrees down. On hardware the pose comes from `./ta calibrate`.
+# A RealSense's topics start with camera/camera/, and it needs align_depth.enable:=true.
 camera:
   color_topic: camera/color/image_raw
   depth_topic: camera/aligned_depth_to_color/image_raw
@@ -55,6 +56,7 @@ camera:
   fov: 38.0  # vertical, degrees
   position: [1.03, 0.0, 0.90]
   rpy: [-147.5, 0.0, 90.0]  # degrees
+  simulated: {distortion: [-0.055, 0.065, 0.0005, -0.0007, -0.02]}
 
 # On hardware: franka_ros2. Its /joint_states repeats old values, so the sources are read instead.
 driver:

@@ -49,7 +49,8 @@ gripper:
   speed: 0.08
   force: 8.0
 
-# Across the table, facing the robot, 57.5 degrees down.
+# Across the table, facing the robot, 57.5 degrees down. On hardware the pose comes from `./ta calibrate`.
+# A RealSense's topics start with camera/camera/, and it needs align_depth.enable:=true.
 camera:
   color_topic: camera/color/image_raw
   depth_topic: camera/aligned_depth_to_color/image_raw
@@ -61,6 +62,7 @@ camera:
   fov: 38.0  # vertical, degrees
   position: [0.50, 0.0, 0.51]
   rpy: [-147.5, 0.0, 90.0]  # degrees
+  simulated: {color_encoding: yuv422_yuy2, row_padding: 32}
 
 # On hardware: so101-ros-physical-ai, whose one controller has the jaw too.
 driver:

@@ -50,7 +50,8 @@ gripper:
   speed: 0.05
   force: 40.0
 
-# Across the table, facing the robot, 57.5 degrees down.
+# Across the table, facing the robot, 57.5 degrees down. On hardware the pose comes from `./ta calibrate`.
+# A RealSense's topics start with camera/camera/, and it needs align_depth.enable:=true.
 camera:
   color_topic: camera/color/image_raw
   depth_topic: camera/aligned_depth_to_color/image_raw
@@ -62,6 +63,7 @@ camera:
   fov: 38.0  # vertical, degrees
   position: [1.03, 0.0, 0.90]
   rpy: [-147.5, 0.0, 90.0]  # degrees
+  simulated: {color_encoding: bgr8, depth_encoding: 32FC1, reliable: false}
 
 # On hardware: ur_robot_driver and ros2_robotiq_gripper.
 driver:

@@ -43,6 +43,9 @@ class Profile(Section):
     driver_urdf: str = ""
     """The text of the driver's `robot_description`; see `calibrated`."""
 
+    def __hash__(self) -> int:
+        return hash((self.name, self.urdf, self.workspace))
+
     @property
     def frame(self) -> str:
         """The work frame, which every position is in: the table top is its z = 0."""

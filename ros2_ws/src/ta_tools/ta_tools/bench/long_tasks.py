@@ -9,13 +9,22 @@ from ta_core.instruction import Progress, SubgoalState
 from ta_core.profile import Profile
 from ta_core.scene import COLORS, Scene, SceneObject
 from ta_core.scene_file import SceneSpec
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MIXED, capacity
 from ta_sim.simulator import Simulator
 
 from ta_tools.bench import judge
-from ta_tools.bench.trials import Draft, Trial, distance_to, require
+from ta_tools.bench.trials import (
+    CUBE,
+    Draft,
+    Trial,
+    distance_to,
+    fitting_scene,
+    require,
+    within_reach,
+)
 
 _MOVES = 4
+_ROOM_TO_SORT = 9
 
 
 def _listed(draft: Draft, items: Sequence[SceneObject]) -> tuple[str, str]:
@@ -44,10 +53,10 @@ def _tower(rng: Generator, profile: Profile) -> Trial:
 
 
 def _line(rng: Generator, profile: Profile) -> Trial:
-    draft = Draft.varied(rng, profile, fewest=5)
+    draft, area = Draft.varied(rng, profile, fewest=5), profile.workspace
     items = draft.sample(draft.loose(), draft.choose((5, 6)))
     require(not any(judge.row(some) for some in combinations(items, len(items) - _MOVES + 1)))
-    lane = np.linspace(-0.22, 0.22, 12) + profile.workspace.centre[1]
+    lane = np.linspace(-1, 1, 12) * (area.half_size[1] - 0.08 * area.spread) + area.centre[1]
     require(any(all(draft.has_room((x, y), *items) for y in lane) for x, _ in draft.spots()))
     words, selector = _listed(draft, items)
     sentence, goal = f"put {words} in a horizontal line", f"line({selector}, horizontal)"
@@ -57,23 +66,27 @@ def _line(rng: Generator, profile: Profile) -> Trial:
 def _sort(rng: Generator, profile: Profile) -> Trial:
     kinds, each = ((4, 2), (2, 3), (3, 3))[rng.integers(3)]
     colors = rng.choice(list(COLORS), kinds, replace=False).tolist() * each
-    draft = _painted(rng, profile, random_scene(rng, profile.workspace, len(colors)), colors)
+    draft = _painted(rng, profile, fitting_scene(rng, profile, len(colors)), colors)
     items = list(draft.scene)
-    require(all(a.gap(b) > 0.10 for a, b in combinations(items, 2) if a.color == b.color))
+    require(
+        all(a.gap(b) > 0.10 * draft.scale for a, b in combinations(items, 2) if a.color == b.color)
+    )
     sentence, goal = "sort the cubes by colour", "sort(all cube, color)"
-    return Trial(draft.spec, sentence, goal, items, lambda s: judge.grouped_by_color(list(s)))
+    return Trial(
+        draft.spec, sentence, goal, items, lambda s: judge.grouped_by_color(list(s), draft.scale)
+    )
 
 
 def _sort_into_bowls(rng: Generator, profile: Profile) -> Trial:
     count = int(rng.integers(_MOVES, 7))
-    spec = random_scene(rng, profile.workspace, count + 2, shapes=MIXED, bowls=2)
+    spec = fitting_scene(rng, profile, count + 2, shapes=MIXED, bowls=2)
     colors = [spec.objects[i % 2].color for i in range(count + 2)]
     draft = _painted(rng, profile, spec, colors)
     items = [o for o in draft.scene if o.movable]
     bowls = {o.color: o for o in draft.scene if o.is_container}
 
     def is_done(end: Scene) -> bool:
-        return all(judge.inside(o, bowls[o.color]) for o in _now(items, end))
+        return all(judge.inside(o, bowls[o.color], draft.scale) for o in _now(items, end))
 
     sentence = "sort everything into the bowls by colour"
     return Trial(draft.spec, sentence, "sort(all thing, color, bowls)", items, is_done)
@@ -92,7 +105,9 @@ def _swaps(rng: Generator, profile: Profile) -> Trial:
 
     def is_done(end: Scene) -> bool:
         pairs = zip(_now(items, end), partners, strict=True)
-        return all(a.gap(b) <= 0.03 and abs(a.bottom - b.bottom) < 0.01 for a, b in pairs)
+        return all(
+            a.gap(b) <= 0.03 * draft.scale and abs(a.bottom - b.bottom) < 0.01 for a, b in pairs
+        )
 
     return Trial(
         draft.spec, sentence, "swap({} + {}); swap({} + {})".format(*names), items, is_done
@@ -126,6 +141,14 @@ LONG_TASKS: dict[str, Callable[[Generator, Profile], Trial]] = {
 }
 
 
+def beyond(profile: Profile) -> set[str]:
+    """The kinds that an arm lacks the height or the room for."""
+    area = profile.workspace
+    tall = within_reach(profile, area.centre, 5 * CUBE * area.scale)
+    roomy = capacity(area) >= _ROOM_TO_SORT
+    return {kind for kind, able in (("tower", tall), ("sort", roomy), ("bowls", roomy)) if not able}
+
+
 class PasserBy:
     """A hook for `run_task` that shoves one of the task's objects, once, part of the way through.
 
@@ -148,22 +171,25 @@ class PasserBy:
 
     def _try_shove(self, simulator: Simulator) -> None:
         scene, profile = simulator.truth(), simulator.profile
+        scale = profile.workspace.scale
         tool = simulator.data.body(profile.arm.tool).xpos
         shuffled = [self._movers[i] for i in self._rng.permutation(len(self._movers))]
         for item in _now(sorted(shuffled, key=lambda o: o.gap(scene[o.id]) < 0.01), scene):
             standing = abs(item.bottom) < 0.002
-            low_cube = item.label == "cube" and item.bottom < 0.05 and scene.support(item)
+            low_cube = item.label == "cube" and item.bottom < 0.05 * scale and scene.support(item)
             if scene.load(item) or not (standing or low_cube):
                 continue
-            rest = [o for o in scene if o.gap(item) > 0.02]
+            rest = [o for o in scene if o.gap(item) > 0.02 * scale]
             for angle in self._rng.uniform(0, 2 * np.pi, 8):
-                offset = self._rng.uniform(0.06, 0.10) * np.array([np.cos(angle), np.sin(angle)])
+                length = self._rng.uniform(0.06, 0.10) * scale
+                offset = length * np.array([np.cos(angle), np.sin(angle)])
                 # What falls from a stack tumbles on.
                 path = item.xy + np.outer(np.linspace(0.3, 1 if standing else 1.5, 6), offset)
                 if (
-                    profile.workspace.inset(path[-1]) > 0.04
-                    and all(distance_to(o, xy) > 0.035 for o in rest for xy in path)
-                    and np.linalg.norm(np.insert(path, 2, item.top, 1) - tool, axis=1).min() > 0.12
+                    profile.workspace.inset(path[-1]) > 0.04 * scale
+                    and all(distance_to(o, xy) > 0.035 * scale for o in rest for xy in path)
+                    and np.linalg.norm(np.insert(path, 2, item.top, 1) - tool, axis=1).min()
+                    > 0.12 * scale
                 ):
                     name = simulator.scene_spec.objects[item.id].name
                     self.shoved = simulator.disturb(name, offset.tolist())

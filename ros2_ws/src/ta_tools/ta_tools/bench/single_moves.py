@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from numpy.random import Generator
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
@@ -19,7 +20,7 @@ _RELATIONS = {
     "behind": ("back", "behind"),
 }
 _HEADINGS = {"left": "to the left", "right": "to the right", "front": "toward me", "back": "back"}
-_BESIDE = 0.09
+_SHIFTS = (3, 5, 8, 10, 15, 20)
 
 
 def _begin(rng: Generator, profile: Profile) -> tuple[Draft, SceneObject, list[SceneObject]]:
@@ -27,6 +28,11 @@ def _begin(rng: Generator, profile: Profile) -> tuple[Draft, SceneObject, list[S
     draft = Draft.varied(rng, profile)
     item = draft.choose(draft.graspable())
     return draft, item, [o for o in draft.scene if o.movable and o.gap(item) > 0]
+
+
+def _beside_spot(draft: Draft, other: SceneObject, side: str) -> np.ndarray:
+    reach = draft.finger_room + 0.035 * draft.scale
+    return np.asarray(other.xy + reach * draft.workspace.axis(side))
 
 
 def _trial(
@@ -47,26 +53,36 @@ def _beside(relation: str, rng: Generator, profile: Profile) -> Trial:
     draft, item, rest = _begin(rng, profile)
     side, words = _RELATIONS[relation]
     other, axis = draft.choose(filter(judge.on_table, rest)), profile.workspace.axis(side)
-    require(draft.has_room(other.xy + _BESIDE * axis, item))
+    require(draft.has_room(_beside_spot(draft, other, side), item))
     words, goal = f"put the {{}} {words} the {{}}", relation + "({}, {})"
-    return _trial(draft, item, words, goal, lambda o, s: judge.beside(o, s[other.id], axis), other)
+    return _trial(
+        draft,
+        item,
+        words,
+        goal,
+        lambda o, s: judge.beside(o, s[other.id], axis, draft.scale),
+        other,
+    )
 
 
 def _near(rng: Generator, profile: Profile) -> Trial:
     draft, item, rest = _begin(rng, profile)
     other = draft.choose(filter(judge.on_table, rest))
-    require(any(draft.has_room(other.xy + _BESIDE * draft.workspace.axis(s), item) for s in SIDES))
+    require(any(draft.has_room(_beside_spot(draft, other, s), item) for s in SIDES))
     words, goal = "put the {} next to the {}", "near({}, {})"
-    return _trial(draft, item, words, goal, lambda o, s: judge.near(o, s[other.id]), other)
+    return _trial(
+        draft, item, words, goal, lambda o, s: judge.near(o, s[other.id], draft.scale), other
+    )
 
 
 def _far(rng: Generator, profile: Profile) -> Trial:
     draft, item, rest = _begin(rng, profile)
-    other = draft.choose(o for o in rest if o.gap(item) < 0.2)
-    distant = [xy for xy in draft.spots() if math.dist(xy, other.xy) > 0.35]
+    spread = profile.workspace.spread
+    other = draft.choose(o for o in rest if o.gap(item) < 0.2 * spread)
+    distant = [xy for xy in draft.spots() if math.dist(xy, other.xy) > 0.35 * spread]
     require(any(draft.has_room(xy, item) for xy in distant))
     words, goal = "move the {} far away from the {}", "far({}, {})"
-    return _trial(draft, item, words, goal, lambda o, s: o.gap(s[other.id]) >= 0.25, other)
+    return _trial(draft, item, words, goal, lambda o, s: o.gap(s[other.id]) >= 0.25 * spread, other)
 
 
 def _on(rng: Generator, profile: Profile) -> Trial:
@@ -82,7 +98,7 @@ def _in(rng: Generator, profile: Profile) -> Trial:
     bowl = draft.choose(o for o in draft.scene if o.is_container)
     require(draft.has_room(bowl.xy, item, bowl))
     words, goal = "put the {} in the {}", "in({}, {})"
-    return _trial(draft, item, words, goal, lambda o, _: judge.inside(o, bowl), bowl)
+    return _trial(draft, item, words, goal, lambda o, _: judge.inside(o, bowl, draft.scale), bowl)
 
 
 def _between(rng: Generator, profile: Profile) -> Trial:
@@ -90,14 +106,21 @@ def _between(rng: Generator, profile: Profile) -> Trial:
     a, b = draft.sample(rest, 2)
     require(draft.has_room([(p + q) / 2 for p, q in zip(a.xy, b.xy, strict=True)], item))
     words, goal = "put the {} between the {} and the {}", "between({}, {} + {})"
-    return _trial(draft, item, words, goal, lambda o, s: judge.between(o, s[a.id], s[b.id]), a, b)
+    return _trial(
+        draft, item, words, goal, lambda o, s: judge.between(o, s[a.id], s[b.id], draft.scale), a, b
+    )
 
 
 def _at(rng: Generator, profile: Profile) -> Trial:
     draft, item, _ = _begin(rng, profile)
     region, workspace = draft.choose((*SIDES, *CORNERS, "middle")), profile.workspace
     inward = sum(workspace.axis(side) for side in region.split() if side in SIDES)
-    require(draft.has_room(workspace.landmark(region) - 0.06 * inward, item))
+    require(
+        draft.has_room(
+            workspace.landmark(region) - max(0.06 * workspace.spread, 0.04 * draft.scale) * inward,
+            item,
+        )
+    )
     place = "side" if region in SIDES else "corner" if region in CORNERS else "of the table"
     words, goal = f"move the {{}} to the {region} {place}", f"at({{}}, {region})"
     return _trial(draft, item, words, goal, lambda o, _: judge.at(o, region, workspace))
@@ -105,7 +128,7 @@ def _at(rng: Generator, profile: Profile) -> Trial:
 
 def _shift(rng: Generator, profile: Profile) -> Trial:
     draft, item, _ = _begin(rng, profile)
-    side, cm = draft.choose(SIDES), draft.choose((3, 5, 8, 10, 15, 20))
+    side, cm = draft.choose(SIDES), draft.choose(_SHIFTS)
     axis = profile.workspace.axis(side)
     require(draft.has_room(item.xy + cm / 100 * axis, item))
     words, goal = f"move the {{}} {cm} cm {_HEADINGS[side]}", f"shift({{}}, {side}, {cm} cm)"

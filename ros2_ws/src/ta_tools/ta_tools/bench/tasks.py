@@ -15,9 +15,9 @@ from ta_sim.rendering import GraphicsError
 
 from ta_tools.batch import Episode, run_task
 from ta_tools.bench import judge
-from ta_tools.bench.long_tasks import LONG_TASKS, PasserBy
+from ta_tools.bench.long_tasks import LONG_TASKS, PasserBy, beyond
 from ta_tools.bench.single_moves import SINGLE_MOVES
-from ta_tools.bench.trials import Trial, draw
+from ta_tools.bench.trials import Trial, UnsuitableError, draw
 from ta_tools.launch_arguments import add_launch_arguments
 from ta_tools.parts import PART_ARGUMENTS, Parts, folder, load_parts
 
@@ -64,6 +64,8 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
         return _measure(args)
     except (OSError, DocumentError, GraphicsError, TaskError) as error:
         raise SystemExit(str(error)) from None
+    except UnsuitableError:
+        raise SystemExit("workspace: too small for these trials. Lower its scale.") from None
 
 
 def _measure(args: argparse.Namespace) -> dict[str, float]:
@@ -99,7 +101,9 @@ def make_trial(
     profile: Profile, suite: str, seed: int, number: int
 ) -> tuple[Trial, PasserBy | None]:
     """The kinds take turns, and every other round of long tasks is disturbed."""
-    kinds, own_seed = list(SUITES[suite].values()), seed * _TRIALS_PER_SEED + number
+    left_out = beyond(profile)
+    kinds = [kind for name, kind in SUITES[suite].items() if name not in left_out]
+    own_seed = seed * _TRIALS_PER_SEED + number
     round_number, kind = divmod(number, len(kinds))
     trial = draw(kinds[kind], own_seed, profile)
     disturbed = suite == "long" and round_number % 2
