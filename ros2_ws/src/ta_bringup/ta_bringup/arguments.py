@@ -65,6 +65,11 @@ ARGUMENTS = {
     "namespace": Argument("", "The ROS namespace of all nodes, topics, actions and services."),
     "real_time": Argument("true", "`false` runs the simulator unthrottled.", _SWITCH),
     "video": Argument("", "An MP4 file in which to record the arm's motion."),
+    "camera_pose": Argument(
+        "",
+        "Where a real camera's pose comes from, if not the profile's `camera.pose_from`: "
+        "`calibration`, `tf`, `profile`, or a calibration file.",
+    ),
     "confirm": Argument("false", "`true` waits for a yes before each subgoal.", _SWITCH),
     "web": Argument("false", "`true` serves the browser view on 127.0.0.1.", _SWITCH),
     "web_port": Argument("8080", "Its port, or the first free one above."),

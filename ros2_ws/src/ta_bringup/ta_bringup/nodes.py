@@ -1,11 +1,15 @@
 """The table of nodes, which both the launch files and `./ta up` start."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import get_args
 
+from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.plugins import is_plugin
 from ta_core.profile import Profile, load_profile
+from ta_core.profile.camera import PoseSource
 from ta_core.scene_file import load_scene
 
 from ta_bringup.arguments import absolute_namespace, discovery_environment, with_defaults
@@ -53,7 +57,15 @@ def simulated_stack(given: Mapping[str, str]) -> Stack:
 def real_stack(given: Mapping[str, str]) -> Stack:
     """The same without the simulator, on the wall clock."""
     arguments = with_defaults(given)
-    return _stack(arguments, _own_nodes(arguments), hardware=True)
+    nodes, source = _own_nodes(arguments), arguments["camera_pose"]
+    source = source if source in get_args(PoseSource) else _absolute(source)
+    for package in ("ta_perception", "ta_language_planner"):
+        nodes[package]["camera_pose"] = source
+    stack = _stack(arguments, nodes, hardware=True)
+    # A faulty calibration is refused here. Without any, `./ta calibrate` needs the nodes to run.
+    with suppress(NotCalibrated):
+        return replace(stack, profile=calibrated(stack.profile, source))
+    return stack
 
 
 def hardware_sim_stack(given: Mapping[str, str]) -> Stack:

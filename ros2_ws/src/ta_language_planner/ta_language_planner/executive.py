@@ -9,6 +9,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.foresight import Belief, Imagination
 from ta_core.grammar import parse
 from ta_core.instruction import Instruction, Outcome, Progress, SubgoalState, TaskResult
+from ta_core.mount import CameraMount
 from ta_core.placement import Placer
 from ta_core.profile import Profile
 from ta_core.scene import Scene
@@ -69,7 +70,8 @@ class Executive:
         self._reader, self._planner, self._imagination = reader, planner, imagination
         self._namer, self._names = namer, Names(namer)
         self._confirm, self._patience = confirm, patience
-        self._placer = Placer(profile.workspace, profile.hand, profile.camera.position)
+        x, y, z = CameraMount(profile).at_home[:3, 3].tolist()
+        self._placer = Placer(profile.workspace, profile.hand, (x, y, z))
         self._conversation = Conversation(profile.workspace)
         self._task = _Task("", False, 0.0, Adviser(None, self._placer))
         self.busy = False

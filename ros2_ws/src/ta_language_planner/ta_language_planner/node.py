@@ -1,10 +1,12 @@
 """The planner's node. `task_server` has its actions, and each `*_link` one of its partners."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from rclpy.action import ActionClient
+from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.errors import TaskError
 from ta_core.foresight import Belief
 from ta_core.plugins import is_plugin
@@ -41,6 +43,10 @@ class PlannerNode(StackNode):
         self._kind = self.parameter("planner", "search", "What orders the subgoals.")
         if self._kind not in _PLANNERS and not is_plugin(self._kind):
             raise SetupError(f"planner: {self._kind!r} is not one of {', '.join(_PLANNERS)}")
+        camera_pose = self.parameter("camera_pose", "", "As for perception.")
+        if self.hardware:
+            with suppress(NotCalibrated):  # Perception says so. Here it only tells what is hidden.
+                self.profile = calibrated(self.profile, camera_pose)
         self._piloted = self._kind == "palme"
         # In another thread, so that the node answers Ctrl-C and reports while the model loads.
         self._reader = ThreadPoolExecutor().submit(_load_reader, weights)

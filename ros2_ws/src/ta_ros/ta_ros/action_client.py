@@ -9,8 +9,18 @@ from rclpy.action.client import ClientGoalHandle
 from rclpy.task import Future
 from ta_core.errors import ErrorCode
 from ta_core.instruction import Outcome
+from ta_interfaces.action import ExecuteTask
 
 _CODES = {code.value: code for code in ErrorCode}
+
+
+def sendable(text: str) -> str:
+    """A ROS string ends at a NUL, and cannot hold the bytes that are not text in an argument."""
+    return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+def task_goal(task: str, dry_run: bool = False) -> ExecuteTask.Goal:
+    return ExecuteTask.Goal(task=sendable(task), dry_run=dry_run)
 
 
 class SentGoal:
@@ -21,7 +31,7 @@ class SentGoal:
         client: ActionClient,
         goal: Any,
         server: str,
-        patience: float,
+        patience: float = 30.0,
         on_result: Callable[[], None] = lambda: None,
     ) -> None:
         """`server` names it in messages: "The low level"."""
@@ -38,6 +48,14 @@ class SentGoal:
     @property
     def accepted(self) -> bool:
         return self._handle is not None
+
+    @property
+    def ended(self) -> bool:
+        return self._outcome is not None
+
+    def renew(self) -> None:
+        """After a time in which the node did not spin, and so could not hear the server."""
+        self._heard = time.monotonic()
 
     def poll(self) -> Outcome | None:
         """How the goal ended, or None while it runs. A silent server is told to cancel it."""

@@ -15,6 +15,10 @@ COMMANDS = {
     "up": "start the nodes and keep them running",
     "do": "give a task to the running nodes",
     "ask": "ask the running nodes about the scene",
+    "stop": "brake the arm, and keep it still until resume",
+    "resume": "let the arm move",
+    "home": "send the arm to its home pose",
+    "open-gripper": "open the gripper, and so drop what it holds",
     "look": "find objects by name, in a saved frame or through the running camera",
     "calibrate": "find the camera's pose from a printed marker",
     "doctor": "check a real robot's topics, clocks, controllers and calibration",
@@ -25,6 +29,7 @@ COMMANDS = {
     "train": "train a model into a run folder",
     "bench": "measure a part of the stack",
 }
+_SHARED_MODULES = dict.fromkeys(("stop", "resume", "home", "open-gripper"), "trigger")
 INTERRUPTED = 128 + signal.SIGINT
 
 
@@ -37,7 +42,7 @@ def choose(
     for name, summary in summaries.items():
         choices.add_parser(name, help=summary)
     name = menu.parse_args(argv[:1]).name
-    module = import_module(f"{package}.{name.replace('-', '_')}")
+    module = import_module(f"{package}.{_SHARED_MODULES.get(name, name).replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"{prog} {name}", description=summaries[name])
     module.add_arguments(parser)
     return module, parser

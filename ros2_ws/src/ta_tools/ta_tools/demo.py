@@ -4,7 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from std_msgs.msg import String
 from ta_bringup.nodes import simulated_stack
+from ta_ros.qos import LATCHED
 from ta_ros.stop_request import StopRequest
 
 from ta_tools.cli import INTERRUPTED
@@ -19,7 +21,12 @@ TASK = "stack the red cube on the blue cube, then put the green cubes on the lef
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", default=TASK, help=f'by default "{TASK}"')
     parser.add_argument("--video", default="runs/demo.mp4", help="by default %(default)s")
-    add_launch_arguments(parser, ("robot", "scene", "seed", "viewpoint", "planner_weights"))
+    add_launch_arguments(parser, ("robot", "scene", "seed", "viewpoint", "planner_weights", "web", "web_port"))
+    parser.set_defaults(web="true")
+
+
+def _announce(address: String) -> None:
+    print(f"Watch it at {address.data}", flush=True)
 
 
 def main(args: argparse.Namespace) -> int:
@@ -32,6 +39,7 @@ def main(args: argparse.Namespace) -> int:
     print("Starting the nodes and loading the language model.", flush=True)
     try:
         with private_session(stack) as (_, client):
+            client.node.create_subscription(String, "web_address", _announce, LATCHED)
             while not (client.ready() or stop.made):
                 client.spin_once()
             if stop.made:

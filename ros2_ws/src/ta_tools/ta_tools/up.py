@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "hardware-sim: only the simulator, behaving as a real robot does",
     )
     add_launch_arguments(parser, ARGUMENTS)
+    parser.set_defaults(web="true")  # There is no RViz to watch in.
 
 
 def main(args: argparse.Namespace) -> int:

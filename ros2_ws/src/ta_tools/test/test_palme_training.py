@@ -18,7 +18,7 @@ from ta_language_planner.palme.sentence import SCENE, Cast, Prompt, length, quot
 from ta_language_planner.palme.spelling import NOBODY, collate, visible
 from ta_learning.weights import load_weights
 from ta_perception.encoders.catalogue import Tokenizer
-from ta_tools.ask import ask
+from ta_interfaces.srv import Ask
 from ta_tools.cli import main
 from ta_tools.palme import tamp, training
 from ta_tools.palme.config import PRESETS
@@ -219,7 +219,7 @@ def test_over_dds_an_untrained_model_is_vetoed_and_the_task_succeeds(trained):
         probe.let_pass(0.5)
         red, blue = probe.truth[0], probe.truth[1]
         assert red.rests_on(blue)
-        reply = ask(client, "what is on the blue cube?", PATIENCE)
+        reply = client.call(Ask, "ask", PATIENCE, question="what is on the blue cube?")
         assert reply.error_code == ErrorCode.NOT_UNDERSTOOD
 
 

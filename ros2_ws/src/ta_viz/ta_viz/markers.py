@@ -4,7 +4,7 @@ import math
 import textwrap
 from dataclasses import replace
 
-from geometry_msgs.msg import Vector3
+from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA
 from ta_core.instruction import Progress, SubgoalState
 from ta_core.scene import COLORS, Scene, SceneObject, Vector
@@ -16,7 +16,8 @@ from ta_viz.timeline import SPAN, Timeline
 
 _TYPES = {"sphere": Marker.SPHERE, "cylinder": Marker.CYLINDER, "bowl": Marker.CYLINDER}
 _WHITE, _GREY = (1.0, 1.0, 1.0), (0.6, 0.6, 0.6)
-_STATES = {
+_COLORS = COLORS | {"white": _WHITE, "black": (0.1, 0.1, 0.1), "brown": (0.45, 0.28, 0.12)}
+STATES = {
     SubgoalState.PENDING: ("next", _GREY),
     SubgoalState.ACTIVE: ("now", (1.0, 0.85, 0.2)),
     SubgoalState.DONE: ("done", (0.4, 0.9, 0.4)),
@@ -24,6 +25,7 @@ _STATES = {
 }
 _TABLE_MARGIN = 0.1
 _SLAB = 0.01
+_DOT = 0.009
 _TEXT_HEIGHT = 0.028
 _TEXT_COLUMNS = 60
 _MOST_SUBGOALS = 10
@@ -82,8 +84,12 @@ def _table(workspace: Workspace) -> list[Marker]:
 
 
 def _solid(item: SceneObject, alpha: float) -> Marker:
-    kind, color = _TYPES.get(item.label, Marker.CUBE), COLORS.get(item.color, _GREY)
-    return _marker(kind, item.position, item.extents, color, alpha, item.yaw)
+    kind, color = _TYPES.get(item.label, Marker.CUBE), _COLORS.get(item.color, _GREY)
+    if item.points is None:
+        return _marker(kind, item.position, item.extents, color, alpha, item.yaw)
+    cloud = _marker(Marker.SPHERE_LIST, item.position, (_DOT,) * 3, color, alpha, item.yaw)
+    cloud.points = [Point(x=x, y=y, z=z) for x, y, z in item.points[::2].tolist()]
+    return cloud
 
 
 def _ghost(scene: Scene, progress: Progress) -> list[Marker]:
@@ -127,9 +133,11 @@ def _subgoal_list(progress: Progress, workspace: Workspace) -> list[Marker]:
     first = max(min(ended - _MOST_SUBGOALS // 2, len(subgoals) - _MOST_SUBGOALS), 0)
     lines = [(line, _WHITE) for line in textwrap.wrap(progress.task, _TEXT_COLUMNS, max_lines=2)]
     for number, subgoal in enumerate(subgoals[first : first + _MOST_SUBGOALS], first + 1):
-        state, color = _STATES[subgoal.state]
+        state, color = STATES[subgoal.state]
         entry = f"{number}. {subgoal.instruction.text} [{state}]"
         lines += [(line, color) for line in textwrap.wrap(entry, _TEXT_COLUMNS)]
+    if progress.proposal:
+        lines.append(("Waiting for a yes", STATES[SubgoalState.ACTIVE][1]))
     x, y = workspace.x[0], workspace.y[1] + 0.3
     return [
         _text(line, (x, y, 0.7 - 1.4 * _TEXT_HEIGHT * row), color)
