@@ -77,7 +77,9 @@ class Client:
         raise TaskError(ErrorCode.NO_RESPONSE, self.absent(name))
 
     def absent(self, name: str) -> str:
-        return f"nothing answers `{name}` in {self.node.get_namespace()}; `./ta up` starts the nodes"
+        return (
+            f"nothing answers `{name}` in {self.node.get_namespace()}; `./ta up` starts the nodes"
+        )
 
     def spin_once(self) -> None:
         self._watch()

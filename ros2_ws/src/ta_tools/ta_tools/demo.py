@@ -21,7 +21,9 @@ TASK = "stack the red cube on the blue cube, then put the green cubes on the lef
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", default=TASK, help=f'by default "{TASK}"')
     parser.add_argument("--video", default="runs/demo.mp4", help="by default %(default)s")
-    add_launch_arguments(parser, ("robot", "scene", "seed", "viewpoint", "planner_weights", "web", "web_port"))
+    add_launch_arguments(
+        parser, ("robot", "scene", "seed", "viewpoint", "planner_weights", "web", "web_port")
+    )
     parser.set_defaults(web="true")
 
 

@@ -59,7 +59,7 @@ class Task:
         return TaskResult(**asdict(outcome), subgoals=tuple(result.subgoals) if result else ())
 
     def cancel(self) -> TaskResult:
-        """Brakes the arm, and returns once it is at rest. A task that has ended is left as it is."""
+        """Brakes the arm, and returns once it is at rest. An ended task is left as it is."""
         if not self._goal.ended:
             self._goal.cancel()
         return self.result()

@@ -12,13 +12,13 @@ from ta_bringup.data import robot_path
 from ta_bringup.nodes import simulated_stack
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import load_profile
+from ta_interfaces.srv import Ask
 from ta_language_planner.palme.model import PalmE
 from ta_language_planner.palme.projector import Views
 from ta_language_planner.palme.sentence import SCENE, Cast, Prompt, length, quoted
 from ta_language_planner.palme.spelling import NOBODY, collate, visible
 from ta_learning.weights import load_weights
 from ta_perception.encoders.catalogue import Tokenizer
-from ta_interfaces.srv import Ask
 from ta_tools.cli import main
 from ta_tools.palme import tamp, training
 from ta_tools.palme.config import PRESETS

@@ -20,7 +20,13 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 STACK = simulated_stack(
-    {"web": "true", "web_port": "0", "confirm": "true", "world_model": "false", "policy": "geometric"}
+    {
+        "web": "true",
+        "web_port": "0",
+        "confirm": "true",
+        "world_model": "false",
+        "policy": "geometric",
+    }
 )
 TASK, SUBGOAL = "stack the red cube on the blue cube", "put the red cube on the blue cube"
 MARKUP = '<img src=x onerror="window.ran = 1"> **bold** {1 + 1}'
@@ -68,7 +74,7 @@ def red_is_on_blue(probe):
 def test_the_page_runs_a_task_stops_the_arm_and_shows_text_as_text(running, probe, page):
     def press(label, text=None):
         if text:
-            page.locator("textarea").fill(text)
+            page.locator("textarea").first.fill(text)
             page.wait_for_timeout(200)  # viser sends what is typed at most every few frames.
         page.get_by_role("button", name=label, exact=True).click()
 
@@ -137,11 +143,24 @@ def test_the_client_iterates_over_feedback_and_cancels(robot, probe):
 
 
 def test_do_asks_on_the_terminal(running, probe):
-    command = ["env", f"ROS_DOMAIN_ID={running[2]}", sys.executable, "-m", "ta_tools.cli", "do", TASK]
-    done = subprocess.run(command, input="y\n" * 3, capture_output=True, text=True, timeout=PATIENCE)
+    command = [
+        "env",
+        f"ROS_DOMAIN_ID={running[2]}",
+        sys.executable,
+        "-m",
+        "ta_tools.cli",
+        "do",
+        TASK,
+    ]
+    done = subprocess.run(
+        command, input="y\n" * 3, capture_output=True, text=True, timeout=PATIENCE
+    )
     assert done.returncode == 0 and "Go ahead?" in done.stdout and red_is_on_blue(probe)
 
 
 def test_the_client_says_when_no_nodes_run(running):
-    with Robot("nowhere", wait=0.2, domain=running[2]) as robot, pytest.raises(TaskError, match="ta up"):
+    with (
+        Robot("nowhere", wait=0.2, domain=running[2]) as robot,
+        pytest.raises(TaskError, match="ta up"),
+    ):
         robot.do(TASK)

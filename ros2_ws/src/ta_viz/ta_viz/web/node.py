@@ -65,7 +65,10 @@ class WebNode(StackNode):
         CameraSubscription(self, self.profile.camera, lambda frame: panel.show_picture(frame.color))
         self.create_subscription(MarkerArray, "markers", self._stage.show_markers, LATCHED)
         self.create_subscription(
-            msg.TaskProgress, "progress", lambda m: panel.show_progress(progress_from_msg(m)), LATCHED
+            msg.TaskProgress,
+            "progress",
+            lambda m: panel.show_progress(progress_from_msg(m)),
+            LATCHED,
         )
 
     def _press(self, label: str, text: str) -> None:

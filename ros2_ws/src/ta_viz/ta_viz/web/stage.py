@@ -30,7 +30,12 @@ class Stage:
                 self._links[link] = self._scene.add_frame(f"/robot/{link}", show_axes=False)
             mesh, name = _mesh(model, geom.id), f"/robot/{link}/{geom.id}"
             self._scene.add_mesh_simple(
-                name, mesh.vertices, mesh.faces, color=_ROBOT_COLOR, wxyz=geom.quat, position=geom.pos
+                name,
+                mesh.vertices,
+                mesh.faces,
+                color=_ROBOT_COLOR,
+                wxyz=geom.quat,
+                position=geom.pos,
             )
         self.show_joints(dict(zip(profile.arm.joints, profile.arm.home, strict=True)))
         (x, y), size = profile.workspace.centre, 2 * profile.workspace.half_size.max()
