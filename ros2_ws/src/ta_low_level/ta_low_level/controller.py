@@ -9,33 +9,56 @@ from ta_core.checker import unmet
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction, Outcome
 from ta_core.profile import Profile
+from ta_core.profile.driver import driver_of
 from ta_core.scene import Scene
-from ta_core.signals import JointState, Trajectory
+from ta_core.signals import Frame, JointState, Trajectory
 
 from ta_low_level.chooser import Choice, VetoedError
-from ta_low_level.driver import TrajectoryTopics
+from ta_low_level.conditions import ALL_WELL, Conditions
+from ta_low_level.direct import without_load
 from ta_low_level.pick_and_place import put_down
 from ta_low_level.policies import GEOMETRIC, Policy
 from ta_low_level.robot import Action, Robot
 from ta_low_level.watch import Watch
 
-_FAULTS = (ErrorCode.STALE_SENSOR, ErrorCode.NO_RESPONSE, ErrorCode.UNSAFE_COMMAND)
+_FAULTS = (
+    ErrorCode.STALE_SENSOR,
+    ErrorCode.NO_RESPONSE,
+    ErrorCode.UNSAFE_COMMAND,
+    ErrorCode.STOPPED,
+)
 """After these the robot cannot be trusted to move, so it holds instead of getting clear."""
-_STOPPED = Outcome(ErrorCode.STOPPED, "The arm is stopped. Call `resume` to let it move again.")
+_RESUME = "Call `resume` to let it move again."
+_STOPPED = Outcome(ErrorCode.STOPPED, f"The arm is stopped. {_RESUME}")
+_FROZEN, _FROZEN_AT_REST = 0.5, 2.0
+"""Seconds between two steps that end a move on hardware. At rest, a step may be planning."""
+_CATCHING_UP = 0.3
+"""Seconds to wait after a long gap, for a stop or a cancel that was sent in it."""
 
 
 class Controller:
-    """Call `step` every `PERIOD` seconds, busy or not, and send on the commands that it returns."""
+    """Call `step` every `PERIOD` seconds, busy or not, and send on the commands that it returns.
+
+    On hardware it begins stopped, and a fault that breaks off a move stops it again.
+    """
 
     PERIOD = 0.02
 
-    def __init__(self, profile: Profile, policy: Policy = GEOMETRIC) -> None:
+    def __init__(
+        self, profile: Profile, policy: Policy = GEOMETRIC, hardware: bool = False
+    ) -> None:
         self.outcome: Outcome | None = None
         """How the last instruction ended; None while one runs."""
         self.policy = policy
-        self._robot = Robot(profile, TrajectoryTopics(profile))
+        self.stopped = hardware
+        self._robot = Robot(profile, hardware)
+        self._latency = driver_of(profile, hardware).latency
         self._action: Action[Outcome] | None = None
-        self._stopped = self._faulted = False
+        self._halting = self._faulted = False
+        self._motions = 0
+        """How many the arm had made when this instruction began."""
+        self._stepped: float | None = None
+        self._wait_until = self._thawing_until = -math.inf
         self._vetoes: int | None = None
         """Those of the policy's choice for this instruction; None if it has made none."""
 
@@ -44,50 +67,124 @@ class Controller:
         return self._action is not None
 
     @property
+    def acting(self) -> bool:
+        """Whether it is busy with more than coming to a halt."""
+        return self.busy and not self._halting
+
+    @property
     def phase(self) -> str:
-        return self._robot.phase if self.busy else "stopped" if self._stopped else "idle"
+        return self._robot.phase if self.busy else "stopped" if self.stopped else "idle"
 
     def start(self, now: float, instruction: Instruction, scene: Scene | None) -> None:
         """An empty statement means only: put down whatever is held, and get clear of the view."""
-        if self.busy:
-            raise RuntimeError("An instruction is running. Cancel it and wait for its outcome.")
-        self._robot.observe(now, None, scene)
-        self._robot.phase, self.outcome, self._faulted = "plan", None, False
-        self._vetoes = None
-        self._action = self._halt(_STOPPED) if self._stopped else self._run(instruction)
+        done = f"Done: {instruction.text}." if instruction.text else "Done."
+        self._begin(now, scene, self._carry_out(instruction), done)
+
+    def open_gripper(self, now: float) -> None:
+        """Let go of whatever is held, where the arm stands."""
+        self._begin(now, None, self._let_go(), "The gripper is open.")
+
+    def show(self, frame: Frame) -> None:
+        """Hand the camera's newest frame to a policy that needs images."""
+        self._robot.frame = frame
 
     def cancel(self, now: float) -> None:
         """Brake and hold, keeping the grip. The outcome follows once the arm is at rest."""
-        if not self._stopped:
+        if not self.stopped:
             self._interrupt(now, Outcome(ErrorCode.CANCELLED, "Cancelled. The arm holds still."))
 
     def stop(self, now: float) -> None:
         """Like `cancel`, but every instruction is turned down until `resume`."""
-        self._stopped = True
+        self.stopped = True
         self._interrupt(now, _STOPPED)
 
     def resume(self) -> None:
-        self._stopped = False
+        self.stopped = False
 
-    def step(self, now: float, joints: JointState | None, scene: Scene | None) -> list[Trajectory]:
-        self._robot.observe(now, joints, scene)
-        if self._action is not None:
+    def step(
+        self,
+        now: float,
+        joints: JointState | None,
+        scene: Scene | None,
+        conditions: Conditions = ALL_WELL,
+    ) -> list[Trajectory]:
+        robot, was_moving = self._robot, not self._robot.arm.finished()
+        gap, self._stepped = 0.0 if self._stepped is None else now - self._stepped, now
+        robot.observe(now, joints, scene, conditions.speed)
+        robot.may_move = conditions.may_move
+        if robot.hardware and gap > _FROZEN:
+            self._thaw(now, gap, was_moving)
+        elif jump := min(gap, 0) or conditions.clock_jump:
+            self._clock_jumped(jump)
+        if conditions.fault and now >= self._wait_until:
+            self._fail(conditions.fault, conditions.following)
+        if self._action is not None and (self._halting or now >= self._wait_until):
             try:
                 next(self._action)
             except StopIteration as end:
                 self._action = None
                 decided_by = () if self._vetoes is None else (self.policy.name,)
                 self.outcome = replace(end.value, decided_by=decided_by, vetoes=self._vetoes or 0)
-        return self._robot.take_commands()
+        return self._take_commands()
+
+    def still_valid(self, commands: list[Trajectory], delay: float) -> list[Trajectory]:
+        """Those commands of the last step that may be sent, `delay` seconds after its time."""
+        arm = self._robot.arm
+        if not commands or delay <= self._latency:
+            return commands
+        if not arm.finished():
+            arm.retract()
+            return []
+        if delay <= _FROZEN:
+            return commands
+        self._fail(_frozen(delay))
+        return []
 
     def hold(self, now: float, joints: JointState | None) -> list[Trajectory]:
         """The last command before shutting down. Without one, the arm stops a little later."""
-        self._robot.observe(now, joints, None)
-        self._interrupt(now, Outcome(ErrorCode.STOPPED, "The low level is shutting down."))
-        self._robot.brake()
-        with suppress(TaskError):
-            self._robot.hold_in_place()
-        return self._robot.take_commands()
+        if self.busy:
+            self._robot.observe(now, joints, None)
+            self._interrupt(now, Outcome(ErrorCode.STOPPED, "The low level is shutting down."))
+            self._robot.arm.brake()
+            self._robot.arm.hold_if_stalled()
+        return self._take_commands()
+
+    def _take_commands(self) -> list[Trajectory]:
+        commands, self._robot.arm.outbox = self._robot.arm.outbox, []
+        return commands
+
+    def _begin(self, now: float, scene: Scene | None, work: Action[None], done: str) -> None:
+        if self.busy:
+            raise RuntimeError("An instruction is running. Cancel it and wait for its outcome.")
+        self._robot.views.update(now, scene)
+        self._robot.phase, self.outcome, self._vetoes = "plan", None, None
+        self._halting = self._faulted = False
+        self._motions = self._robot.arm.motions
+        self._action = self._halt(_STOPPED) if self.stopped else self._run(work, done)
+        if now < self._thawing_until:
+            message = "The low level has just been frozen, so this goal may be old. Send it again."
+            self._fail(TaskError(ErrorCode.NO_RESPONSE, message))
+
+    def _fail(self, error: TaskError, following: bool = True) -> None:
+        if not following:
+            self._robot.arm.abandon()
+        if self.acting:
+            self._action = self._fault(Outcome(error.code, error.message))
+
+    def _clock_jumped(self, seconds: float) -> None:
+        self._wait_until = self._thawing_until = -math.inf
+        direction = "back" if seconds < 0 else "forward"
+        message = f"A clock jumped {direction} by {abs(seconds):.2f} s. Check the time settings."
+        self._fail(TaskError(ErrorCode.STALE_SENSOR, message))
+        # A controller that takes the last command for a future one drifts on toward it.
+        self._robot.arm.repeat()
+
+    def _thaw(self, now: float, gap: float, was_moving: bool) -> None:
+        self._wait_until = now + _CATCHING_UP
+        if gap > _FROZEN_AT_REST:
+            self._thawing_until = self._wait_until
+        if was_moving or gap > _FROZEN_AT_REST:
+            self._fail(_frozen(gap), following=False)
 
     def _interrupt(self, now: float, outcome: Outcome) -> None:
         # A fault already halts the arm, and must be reported: a cancelled move may be tried again.
@@ -95,15 +192,14 @@ class Controller:
             self._robot.observe(now, None, None)
             self._action = self._halt(outcome)
 
-    def _run(self, instruction: Instruction) -> Action[Outcome]:
-        began = self._robot.last_moved
+    def _run(self, work: Action[None], done: str) -> Action[Outcome]:
         try:
-            yield from self._carry_out(instruction)
+            yield from work
         except TaskError as error:
             outcome = Outcome(error.code, error.message)
         else:
-            return Outcome(message=f"Done: {instruction.text}." if instruction.text else "Done.")
-        if self._robot.last_moved == began:
+            return Outcome(message=done)
+        if not self._moved:
             return outcome
         if outcome.code < ErrorCode.CANCELLED:
             # The codes of refusals promise that nothing has moved.
@@ -115,16 +211,39 @@ class Controller:
                 return outcome
             except TaskError as error:
                 outcome = Outcome(error.code, f"{outcome.message} Then: {error.message}")
+        return (yield from self._fault(outcome))
+
+    @property
+    def _moved(self) -> bool:
+        return self._robot.arm.motions > self._motions
+
+    def _fault(self, outcome: Outcome) -> Action[Outcome]:
         self._faulted = True
-        return (yield from self._halt(outcome))
+        if self._robot.hardware and (self._moved or outcome.code == ErrorCode.STOPPED):
+            self.stopped = True
+            outcome = replace(outcome, message=f"{outcome.message} The arm holds still. {_RESUME}")
+        return self._halt(outcome)
 
     def _halt(self, outcome: Outcome) -> Action[Outcome]:
-        yield from self._robot.halt()
+        self._halting = True
+        return self._come_to_rest(outcome)
+
+    def _come_to_rest(self, outcome: Outcome) -> Action[Outcome]:
+        robot = self._robot
+        if not self._moved:
+            return outcome
+        yield from robot.halt()
         if outcome.code == ErrorCode.NO_RESPONSE:
             with suppress(TaskError):
-                yield from self._robot.steady()
-                self._robot.hold_in_place()
+                yield from robot.steady()
+        robot.arm.hold_if_stalled()
         return outcome
+
+    def _let_go(self) -> Action[None]:
+        robot = self._robot
+        yield from robot.steady()
+        yield from robot.release(robot.profile.hand.max_opening)
+        yield from robot.steady()
 
     def _carry_out(self, instruction: Instruction) -> Action[None]:
         robot = self._robot
@@ -165,7 +284,7 @@ class Controller:
         if robot.grip:
             yield from put_down(robot, scene, robot.grip)
             return
-        opening = robot.feedback.state.opening
+        opening = robot.fingers.opening
         route = robot.router.to_home(robot.position, scene, opening)
         yield from robot.planned()
         yield from robot.follow("retreat", route, Watch(robot.router, scene))
@@ -176,9 +295,9 @@ class Controller:
         scene = yield from robot.look()
         if robot.grip and not robot.holds(robot.grip):
             robot.grip = None
-        if robot.grip is None:
-            return scene
-        item = robot.grip.item
-        centre = (robot.kinematics.forward(robot.position) @ robot.grip.offset)[:3, 3]
-        ghosts = [o.id for o in scene if math.dist(o.position, centre) < min(item.extents) / 2]
-        return scene.without(item.id, *(i for i in ghosts if scene[i].movable))
+        return without_load(robot, scene)
+
+
+def _frozen(seconds: float) -> TaskError:
+    message = f"The low level was frozen for {seconds:.1f} s. Check the load on its machine."
+    return TaskError(ErrorCode.NO_RESPONSE, message)

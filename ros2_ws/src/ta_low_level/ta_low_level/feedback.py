@@ -1,57 +1,75 @@
 """What the joint states say, and whether they can be trusted."""
 
+import math
+
 import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import Profile
-from ta_core.signals import JointState
+from ta_core.signals import Array, JointState
 
-from ta_low_level.driver import Driver, RobotState
+from ta_low_level.driver import Adapter, RobotState
 
 _MAX_AGE = 0.3
 """Seconds, beyond the period of the joint states."""
-_STILL_FOR = 0.035
-_ARM_TREMOR, _FINGER_TREMOR = 1e-3, 3e-4
-"""Radians and metres by which a robot that stands still may seem to move."""
+_ARM_TREMOR = 1e-3
+"""Radians by which an arm that stands still may seem to move."""
+
+
+class _Rest:
+    """For how long some values have stayed put."""
+
+    def __init__(self, tremor: float, seconds: float) -> None:
+        self.reached = False
+        self._tremor, self._seconds = tremor, seconds
+        self._since = math.inf
+        self._values: Array | float = 0.0
+
+    def update(self, stamp: float, values: Array | float) -> None:
+        if stamp < self._since or np.abs(values - self._values).max() > self._tremor:
+            self._since, self._values = stamp, values
+        self.reached = stamp - self._since >= self._seconds
 
 
 class Feedback:
-    def __init__(self, profile: Profile, driver: Driver) -> None:
-        self._driver, self._topic = driver, profile.arm.joint_state_topic
-        self._max_age = _MAX_AGE + 1 / profile.arm.joint_state_rate
+    def __init__(self, profile: Profile, adapter: Adapter, hardware: bool) -> None:
+        self._adapter = adapter
+        self._max_age = _MAX_AGE + 1 / adapter.driver.joint_state_rate
         self.state = RobotState(-np.inf, np.array(profile.arm.home), 0.0)
         """The newest state that made sense. Call `check` before relying on it."""
-        self._resting = self.state
-        """The first state since which nothing has moved."""
+        # Real encoders flicker by a count, and Franka's hand reports only 15 times a second.
+        tremor = max(_ARM_TREMOR, adapter.driver.backlash / 5)
+        self._arm = _Rest(tremor, 0.08 if hardware else 0.035)
+        self._fingers = _Rest(6e-4, 0.15) if hardware else _Rest(3e-4, 0.035)
         self._fault: TaskError | None = None
 
     def update(self, joints: JointState | None) -> None:
         if joints is None:
             return
         try:
-            self.state, self._fault = self._driver.read(joints), None
+            self.state, self._fault = self._adapter.read(joints), None
         except TaskError as fault:
             self._fault = fault
-        if (
-            not self._resting.stamp > -np.inf
-            or np.abs(self.state.arm - self._resting.arm).max() > _ARM_TREMOR
-            or abs(self.state.opening - self._resting.opening) > _FINGER_TREMOR
-        ):
-            self._resting = self.state
+            return
+        self._arm.update(self.state.stamp, self.state.arm)
+        self._fingers.update(self.state.stamp, self.state.opening)
 
     def check(self, now: float) -> None:
         """Raises TaskError unless `state` is the robot's present state."""
         if self._fault:
             raise self._fault
-        if not self._is_fresh(now):
+        if not self._is_trusted(now):
             raise TaskError(
                 ErrorCode.STALE_SENSOR,
-                f"No joint state of the last {self._max_age:.1f} s has arrived on {self._topic}. "
-                "Check the robot's driver and the clocks.",
+                f"No joint state of the last {self._max_age:.1f} s has arrived on "
+                f"{self._adapter.topics}. Check the robot's driver and the clocks.",
             )
 
-    def is_still(self, now: float) -> bool:
-        trusted = self._fault is None and self._is_fresh(now)
-        return trusted and self.state.stamp - self._resting.stamp >= _STILL_FOR
+    def arm_is_still(self, now: float) -> bool:
+        return self._is_trusted(now) and self._arm.reached
 
-    def _is_fresh(self, now: float) -> bool:
-        return now - self.state.stamp <= self._max_age
+    def is_still(self, now: float) -> bool:
+        """Whether the fingers are, too."""
+        return self.arm_is_still(now) and self._fingers.reached
+
+    def _is_trusted(self, now: float) -> bool:
+        return self._fault is None and abs(now - self.state.stamp) <= self._max_age

@@ -129,3 +129,8 @@ def _ramp(ticks: int) -> tuple[Array, Array, Array]:
     """A clock whose rate rises smoothly from 0 to 1: true time, its own time, and that rate."""
     u, duration = np.linspace(0, 1, ticks + 1), ticks * TICK
     return duration * u, duration * (u**3 - u**4 / 2), 3 * u**2 - 2 * u**3
+
+
+def sample(curve: CubicHermiteSpline, times: Array, order: int = 0) -> Array:
+    """(times, joints) of a curve that starts and ends at rest, and stays there."""
+    return np.asarray(curve(np.clip(times, curve.x[0], curve.x[-1]), order))

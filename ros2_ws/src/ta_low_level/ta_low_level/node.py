@@ -1,35 +1,42 @@
-"""`follow_instruction`, `stop` and `resume` in, joint trajectories and a `heartbeat` out."""
+"""`follow_instruction` and the arm's services in, the driver's commands and a `heartbeat` out."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from builtin_interfaces.msg import Time
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.qos import qos_profile_sensor_data
+from rclpy.task import Future
 from std_srvs.srv import Trigger
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.instruction import Outcome
+from ta_core.instruction import Instruction, Outcome
 from ta_core.scene import Scene
-from ta_core.signals import JointState, Trajectory
 from ta_interfaces import msg
 from ta_interfaces.action import FollowInstruction
 from ta_ros import process
 from ta_ros.action_server import SingleGoalServer
-from ta_ros.conversions import from_seconds, instruction_from_msg, scene_from_msg, trajectory_to_msg
-from ta_ros.joints import subscribe_to_joints
-from ta_ros.qos import NEWEST, QUEUED
+from ta_ros.conversions import from_seconds, instruction_from_msg, scene_from_msg
+from ta_ros.qos import NEWEST, UNSERVED, take
 from ta_ros.stack_node import SetupError, StackNode
-from trajectory_msgs.msg import JointTrajectory
 
+from ta_low_level.conditions import ALL_WELL, Conditions
 from ta_low_level.controller import Controller
+from ta_low_level.link import Link
 from ta_low_level.policies import POLICIES, load_policy
+from ta_low_level.pulse import Pulse
 
 _FEEDBACK_PERIOD = _LOAD_POLL = 0.1
-_JOINT_PUBLISHERS = 2
-"""Arm and gripper may each publish their own states, and the newest of both are needed."""
 _STALE = 1.0
+_BUSY = Outcome(ErrorCode.NO_RESPONSE, "The arm is busy. Wait for it, or call `stop`.")
 
 
 class LowLevelNode(StackNode):
-    """Offers `follow_instruction` only once its policy is loaded, so an early client just waits."""
+    """Offers `follow_instruction` only once its policy is loaded, so an early client just waits.
+
+    Each step fetches its own inputs, so none is stale merely because the last step took long.
+    """
 
     def __init__(self) -> None:
         super().__init__("low_level")
@@ -37,43 +44,60 @@ class LowLevelNode(StackNode):
         weights = self.parameter("weights", "", "A folder from `./ta train hir`, or none.")
         if name not in POLICIES:
             raise SetupError(f"policy: {name!r} is not one of {', '.join(POLICIES)}")
+        self._link = Link(self)
+        self._controller = Controller(self.profile, hardware=self.hardware)
         # In another thread, so that `stop`, the heartbeat and Ctrl-C work while torch loads.
         folder = Path(weights) if weights else None
         self._policy = ThreadPoolExecutor().submit(load_policy, name, folder)
         self._server: SingleGoalServer | None = None
-        self._controller = Controller(self.profile)
-        self._joints: JointState | None = None
+        self._chore: Future | None = None
+        """The outcome of the running `home` or `open_gripper`."""
         self._scene: Scene | None = None
-        self._stopped = False
+        self._planner, self._conditions = Pulse(), ALL_WELL
         self._feedback_due = 0.0
-        self._commands_out = {
-            frozenset(part.joints): self.create_publisher(
-                JointTrajectory, part.command_topic, QUEUED
-            )
-            for part in (self.profile.arm, self.profile.gripper)
-        }
         self._heartbeat_out = self.create_publisher(Time, "heartbeat", NEWEST)
-        subscribe_to_joints(self, self.profile, self._on_joints, depth=_JOINT_PUBLISHERS)
-        self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
+        self._scenes = self.create_subscription(
+            msg.Scene, "scene", lambda _: None, NEWEST, callback_group=UNSERVED
+        )
+        # Best effort: over a lossy link, a beat that is sent again would hold up newer ones.
+        self._beats = self.create_subscription(
+            Time,
+            "planner_heartbeat",
+            lambda _: None,
+            qos_profile_sensor_data,
+            callback_group=UNSERVED,
+        )
         self.create_service(Trigger, "stop", self._on_stop)
         self.create_service(Trigger, "resume", self._on_resume)
-        self.create_timer(Controller.PERIOD, self._step)
+        # These answer when they are done, and the steps must go on meanwhile.
+        slow = ReentrantCallbackGroup()
+        self.create_service(Trigger, "home", self._on_home, callback_group=slow)
+        self.create_service(Trigger, "open_gripper", self._on_open_gripper, callback_group=slow)
+        if self.hardware:
+            # A timer on the system's clock would stand still after that has jumped back.
+            self.every(Controller.PERIOD, self._step)
+        else:
+            self.create_timer(Controller.PERIOD, self._step)
         self.every(_LOAD_POLL, self._serve_once_loaded)
 
     def problem(self) -> str:
-        if self._stopped:
-            return "stopped: call `resume`"
+        link, now = self._link, self.now()
         if self._server is None:
             return "loading the policy"
-        if self._joints is None or self.now() - self._joints.stamp > _STALE:
-            return f"no joint states on {self.profile.arm.joint_state_topic}"
-        return ""
+        if link.joints is None or now - link.joints.stamp > _STALE:
+            return f"no joint states on {' and '.join(link.driver.joint_state_topics)}"
+        if fault := self._conditions.fault:
+            return fault.message
+        return "stopped: call `resume`" if self._controller.stopped else ""
 
     def close(self) -> None:
-        if self._joints is not None:
-            self._send(self._controller.hold(self.now(), self._joints))
+        for command in self._controller.hold(self.now(), self._link.joints):
+            self._link.send(command)
+        outcome = Outcome(ErrorCode.STOPPED, "The low level was shut down.")
+        if self._chore:
+            self._chore.set_result(outcome)
         if self._server:
-            self._server.close(Outcome(ErrorCode.STOPPED, "The low level was shut down."))
+            self._server.close(outcome)
 
     def _serve_once_loaded(self) -> None:
         if self._server or not self._policy.done():
@@ -86,43 +110,84 @@ class LowLevelNode(StackNode):
             self, FollowInstruction, "follow_instruction", self._start, self._cancel
         )
 
-    def _on_joints(self, joints: JointState) -> None:
-        self._joints = joints
-
-    def _on_scene(self, message: msg.Scene) -> None:
-        self._scene = scene_from_msg(message)
-
     def _on_stop(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         self._controller.stop(self.now())
-        self._stopped = True
+        self._link.forget_goals()
         return Trigger.Response(success=True, message="The arm holds still until `resume`.")
 
     def _on_resume(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         self._controller.resume()
-        self._stopped = False
         return Trigger.Response(success=True, message="The arm takes instructions again.")
 
+    async def _on_home(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
+        tidy = Instruction("", "")
+        return await self._do(lambda now: self._controller.start(now, tidy, self._scene))
+
+    async def _on_open_gripper(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
+        return await self._do(self._controller.open_gripper)
+
+    async def _do(self, begin: Callable[[float], None]) -> Trigger.Response:
+        outcome = _BUSY
+        if not self._controller.busy:
+            self._chore = chore = Future(executor=self.executor)
+            self._link.forget_goals()
+            begin(self.now())
+            outcome = await chore
+        return Trigger.Response(success=outcome.success, message=outcome.message)
+
     def _start(self, goal: FollowInstruction.Goal) -> None:
+        if self._server and self._controller.busy:
+            self._server.finish(_BUSY)
+            return
+        self._link.forget_goals()
         self._controller.start(self.now(), instruction_from_msg(goal.instruction), self._scene)
 
     def _cancel(self) -> None:
         self._controller.cancel(self.now())
 
     def _step(self) -> None:
-        controller, now = self._controller, self.now()
-        self._send(controller.step(now, self._joints, self._scene))
+        controller, link, now = self._controller, self._link, self.now()
+        for arrival in take(self._scenes):
+            self._scene = scene_from_msg(arrival.message)
+        if not controller.acting:
+            link.forget_goals()
+        self._conditions = conditions = link.poll(now, controller.busy)
+        if self.hardware:
+            conditions = self._with_planner(now, conditions)
+        commands = controller.step(now, link.joints, self._scene, conditions)
+        if self.hardware:
+            commands = controller.still_valid(commands, self.now() - now)
+        for command in commands:
+            link.send(command)
         self._heartbeat_out.publish(from_seconds(Time, now))
-        if self._server is None:
-            return
-        if controller.outcome is not None:
-            self._server.finish(controller.outcome)
-        elif now >= self._feedback_due:
-            self._feedback_due = now + _FEEDBACK_PERIOD
-            self._server.feedback(phase=controller.phase)
+        self._report(now)
 
-    def _send(self, trajectories: list[Trajectory]) -> None:
-        for trajectory in trajectories:
-            self._commands_out[frozenset(trajectory.joints)].publish(trajectory_to_msg(trajectory))
+    def _with_planner(self, now: float, conditions: Conditions) -> Conditions:
+        """The arm waits for a planner that has fallen silent, which could not cancel the move."""
+        for arrival in take(self._beats):
+            self._planner.beat(arrival.time)
+        if self._chore or conditions.fault or not self._controller.acting:
+            return conditions
+        if (silence := self._planner.silence(now)) <= self.profile.safety.planner_timeout:
+            return replace(conditions, may_move=not self._planner.is_late(now))
+        self._planner.forget()
+        message = (
+            f"The planner's heartbeat has stopped for {silence:.1f} s. "
+            "Check its node, and the network if it runs on another machine."
+        )
+        return replace(conditions, fault=TaskError(ErrorCode.NO_RESPONSE, message))
+
+    def _report(self, now: float) -> None:
+        outcome = self._controller.outcome
+        if self._chore:
+            if outcome is not None:
+                self._chore.set_result(outcome)
+                self._chore = None
+        elif self._server and outcome is not None:
+            self._server.finish(outcome)
+        elif self._server and not 0 < self._feedback_due - now <= _FEEDBACK_PERIOD:
+            self._feedback_due = now + _FEEDBACK_PERIOD
+            self._server.feedback(phase=self._controller.phase)
 
 
 def main() -> None:

@@ -26,6 +26,8 @@ class Pace:
     """How many points ahead a command begins to brake."""
     refill: int
     """The next command goes out when this few are left."""
+    phase: float = 0.0
+    """Where between two points the steps fall. At a half, their jitter skips or repeats none."""
     brake: int | None = None
     """Within how many points every motion must be able to stop. None sets no bound."""
     tool_speed: float = math.inf
@@ -46,4 +48,4 @@ def pace_of(profile: Profile, hardware: bool) -> Pace:
             f"safety.stop_time: must be at least {spent + _QUICKEST_BRAKE * TICK:.2f} s "
             "with this driver.latency and driver.servo_lag"
         )
-    return Pace(limits, driver.latency, horizon, horizon - 1, brake, safety.max_tool_speed)
+    return Pace(limits, driver.latency, horizon, horizon - 1, 0.5, brake, safety.max_tool_speed)

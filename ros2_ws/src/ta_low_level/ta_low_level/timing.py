@@ -13,7 +13,7 @@ from ta_core.profile import Profile
 from ta_core.signals import Array
 
 from ta_low_level.motion import TICK, Motion
-from ta_low_level.pace import Pace, pace_of
+from ta_low_level.pace import pace_of
 
 _STROKE_SHARE = np.array([0.92, 0.85, 0.4])
 """How much of the limits one stroke plans with. Strokes that overlap add up."""
@@ -75,7 +75,8 @@ class Timing:
         joints = np.abs(np.diff(positions, axis=0)) / step
         stoppable = self._pace.limits[1] * braking * _STOPPABLE
         excess = np.maximum(
-            self._tool_speeds(positions, step) / (self._pace.tool_speed * _CRUISE_SHARE),
+            tool_speeds(self._kinematics, positions, step)
+            / (self._pace.tool_speed * _CRUISE_SHARE),
             (joints / stoppable).max(axis=1),
         )
         # Widened before it is smoothed, so that smoothing takes nothing off its peaks.
@@ -99,16 +100,22 @@ class Timing:
             # Slowing down by k divides speed by k, acceleration by k^2 and jerk by k^3.
             excess = np.max((motion.load(pace.limits) / _MOTION_SHARE) ** (1 / np.array([1, 2, 3])))
             if pace.brake is not None:
-                tool = self._tool_speeds(positions, TICK).max() / pace.tool_speed / _TOOL_SHARE
+                tool = (
+                    tool_speeds(self._kinematics, positions, TICK).max()
+                    / pace.tool_speed
+                    / _TOOL_SHARE
+                )
                 braking = motion.braking_load(pace.limits, pace.brake) / _BRAKING_SHARE
                 excess = max(excess, tool, braking)
             if excess <= 1:
                 return motion
             slowdown *= excess * 1.005
 
-    def _tool_speeds(self, positions: Array, step: float) -> Array:
-        places = np.array([self._kinematics.forward(point)[:3, 3] for point in positions])
-        return np.asarray(np.linalg.norm(np.diff(places, axis=0), axis=1) / step)
+
+def tool_speeds(kinematics: Kinematics, path: Array, step: float) -> Array:
+    """(points - 1,): metres a second, along a path (points, joints) with `step` between points."""
+    places = np.array([kinematics.forward(point)[:3, 3] for point in path])
+    return np.asarray(np.linalg.norm(np.diff(places, axis=0), axis=1) / step)
 
 
 def _overlapped(strokes: Sequence[Stroke], limits: Array) -> tuple[_Path, float]:
@@ -125,12 +132,6 @@ def _overlapped(strokes: Sequence[Stroke], limits: Array) -> tuple[_Path, float]
         return np.asarray(strokes[0].waypoints[0] + np.sum(shifts, axis=0))
 
     return path, max(start + stroke.duration for start, stroke in pairs)
-
-
-def blend(strokes: Sequence[Stroke], limits: Array) -> Motion:
-    timing = Timing.__new__(Timing)
-    timing._pace = Pace(limits, 0, 0, 0)
-    return timing.blend(strokes)
 
 
 class _TimedStroke:

@@ -1,5 +1,6 @@
 """Notices when the table stops being what a move was planned for."""
 
+import math
 from dataclasses import replace
 
 from ta_core.errors import ErrorCode, TaskError
@@ -32,7 +33,7 @@ class Watch:
 
     def check(self, route: Route, view: Scene | None) -> None:
         """Raises TaskError if an object that is relied on has moved, or another is in the way."""
-        if view is not None and view.stamp > self._stamp:
+        if view is not None and view.stamp != self._stamp:
             self._compare(view)
         for lost in self._relied_on & self._moved.keys():
             raise _lost(self._moved[lost], "has moved")
@@ -49,6 +50,34 @@ class Watch:
             self._moved |= moved
             self._cleared = None
         self._stamp, self._suspects = view.stamp, {o.id for o in astray}
+
+
+class Lookout:
+    """Notices something new on the table, such as a person's hand, while the arm works."""
+
+    def __init__(self, view: Scene) -> None:
+        self.in_doubt = False
+        """Whether the newest view shows something new. In one view alone it may be noise."""
+        self._first, self._stamp = view, view.stamp
+
+    def check(self, route: Route, view: Scene) -> None:
+        """Raises TaskError once two views in a row show it."""
+        if view.stamp == self._stamp:
+            return
+        # An arm that clears the view uncovers what was there all along.
+        uncovered = view.arm_clear and not self._first.arm_clear
+        new = [
+            o
+            for o in view
+            if o.visible and o.id not in self._first and not uncovered
+            # What the arm has just put down may be taken for another object.
+            if not any(math.dist(o.position, known.position) < _MOVED for known in route.scene)
+        ]
+        if new and self.in_doubt:
+            x, y = new[0].xy
+            message = f"Something has entered the work area, at ({x:.2f}, {y:.2f})."
+            raise TaskError(ErrorCode.STOPPED, message)
+        self._stamp, self.in_doubt = view.stamp, bool(new)
 
 
 def _lost(item: SceneObject, event: str) -> TaskError:

@@ -5,13 +5,15 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Kinematics
+from ta_core.profile.driver import Safety
 from ta_core.signals import Trajectory
-from ta_low_level.driver import RobotState, TrajectoryTopics
-from ta_low_level.motion import joint_limits, peaks
+from ta_low_level.driver import RobotState
+from ta_low_level.motion import TICK, peaks
+from ta_low_level.pace import pace_of
 from ta_low_level.routes import hand_pose
 from ta_low_level.safety import SafetyFilter
 from ta_low_level.stream import Stream
-from ta_low_level.timing import Stroke, blend
+from ta_low_level.timing import Stroke, Timing
 
 NOW = 10.0
 
@@ -22,9 +24,9 @@ def kinematics(profile):
 
 
 class Gate:
-    def __init__(self, profile, kinematics):
+    def __init__(self, profile, kinematics, hardware=False):
         self.profile, self.home = profile, np.array(profile.arm.home)
-        self.filter = SafetyFilter(profile, kinematics, TrajectoryTopics(profile))
+        self.filter = SafetyFilter(profile, kinematics, hardware)
         self.state = RobotState(NOW, self.home, 0.08)
 
     def command(self, shift, seconds):
@@ -35,7 +37,7 @@ class Gate:
 
     def verdict(self, command, now=NOW):
         try:
-            assert self.filter.move_arm(now, command, self.state) == [command]
+            self.filter.check_arm(now, command, self.state)
         except TaskError as error:
             assert error.code == ErrorCode.UNSAFE_COMMAND
             return error.message
@@ -91,7 +93,7 @@ def test_a_command_must_continue_what_the_arm_is_doing(gate):
 @pytest.mark.parametrize("opening", [-0.01, 0.09, np.nan])
 def test_the_fingers_stay_in_their_range(gate, opening):
     with pytest.raises(TaskError, match="opens the fingers"):
-        gate.filter.move_fingers(opening, gate.state)
+        gate.filter.check_fingers(opening)
 
 
 def test_peaks_agree_with_dense_sampling():
@@ -107,27 +109,68 @@ def test_peaks_agree_with_dense_sampling():
         assert (found[2] >= sampled[2] * 0.999).all()
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_a_stream_passes_the_filter_and_keeps_to_its_path(gate, profile, seed):
-    """However unevenly it is called, and whenever it is told to brake."""
-    rng, limits = np.random.default_rng(seed), joint_limits(profile.arm)
+@pytest.mark.parametrize("hardware", [False, True])
+@pytest.mark.parametrize("seed", range(30))
+def test_a_stream_passes_the_filter_and_keeps_to_its_path(profile, kinematics, seed, hardware):
+    """However unevenly it is called, whichever commands are withheld, and whenever it brakes."""
+    gate, rng = Gate(profile, kinematics, hardware), np.random.default_rng(seed)
     spread = np.array([1.5, 0.4, 0.8, 0.4, 1.0, 1.0, 1.5]) * rng.choice([0.02, 0.3, 1.0])
+    spread /= 2 if hardware else 1
     corners = [gate.home, *(gate.home + rng.uniform(-spread, spread, (3, 7)))]
     strokes = [Stroke(np.array(corners[i : i + 2]), lead_in=0.2, lead_out=0.2) for i in range(3)]
-    motion, now = blend(strokes, limits), NOW
+    motion, now = Timing(profile, kinematics, hardware).blend(strokes), NOW
     path = motion.curve(np.linspace(0, motion.duration, 4000))
     assert motion.positions[-1] == pytest.approx(corners[-1])
+    sent = []
 
     def send(command):
         assert gate.verdict(command, now) == "passed"
         assert np.abs(path - command.positions[-1]).max(axis=1).min() < 0.002
+        assert command.start <= now - 2 * TICK
+        assert not hardware or command.start + command.times[-1] - now < profile.safety.stop_time
+        sent.append(command)
 
-    stream = Stream(profile.arm, send)
+    stream = Stream(profile.arm, pace_of(profile, hardware), send)
     stream.play(now, motion)
     brake_at = now + rng.uniform(0, motion.duration) if seed % 2 else np.inf
     while not stream.finished(now):
-        now += rng.uniform(0.001, 0.07) if rng.random() < 0.95 else rng.uniform(0.1, 1.0)
+        if sent and rng.random() < 0.05:
+            stream.retract()
+            gate.filter.retract()
+        sent.clear()
+        now += rng.uniform(0.001, 0.05) if rng.random() < 0.97 else rng.uniform(0.1, 1.0)
         gate.state = RobotState(now, stream.end_position, 0.08)
-        stream.brake(now) if now > brake_at else stream.advance(now)
-        assert now < NOW + 60
-    assert seed % 2 or stream.end_position == pytest.approx(corners[-1])
+        if now > brake_at:
+            stream.pause(now)
+            stream.abandon()
+        stream.advance(now)
+        assert now < NOW + 120
+    assert seed % 2 or stream.end_position == pytest.approx(corners[-1], abs=1e-5)
+
+
+@pytest.mark.parametrize(("turn", "verdict"), [(0.04, "passed"), (0.06, "over the limit of 0.25")])
+def test_on_hardware_the_tool_is_slow_and_commands_are_short(profile, kinematics, turn, verdict):
+    agile = profile.arm.model_copy(update={"max_jerk": (1e5,) * 7, "max_acceleration": (50,) * 7})
+    gate = Gate(profile.model_copy(update={"arm": agile}), kinematics, hardware=True)
+    command = gate.command(np.eye(7)[0] * turn, 0.14)
+    assert "at rest within 0.28 s" in gate.verdict(replace(command, times=command.times * 1.5))
+    assert verdict in gate.verdict(command)
+
+
+def test_the_arm_stays_out_of_a_keep_out_box_but_may_leave_one(profile, kinematics):
+    safety = Safety(keep_out=[{"name": "lamp", "x": (0, 0.6), "y": (0.2, 0.4), "z": (0, 0.8)}])
+    gate = Gate(profile.model_copy(update={"safety": safety}), kinematics)
+    turn = np.eye(7)[0]
+    assert "keep-out box 'lamp'" in gate.verdict(gate.command(0.5 * turn, 1.0))
+    gate.state = RobotState(NOW, gate.home + 0.3 * turn, 0.08)
+    assert "keep-out box 'lamp'" in gate.verdict(gate.command(0.1 * turn, 1.0))
+    assert gate.verdict(gate.command(-0.3 * turn, 1.0)) == "passed"
+
+
+def test_an_arm_that_touches_the_table_may_rise_but_not_sink(gate, kinematics):
+    def at(height):
+        return kinematics.inverse(hand_pose(0.5, 0, height, -np.pi / 2), gate.home)
+
+    gate.state = RobotState(NOW, at(0.009), 0.08)
+    assert "further into the table" in gate.verdict(gate.command(at(0.0) - at(0.009), 1.0))
+    assert gate.verdict(gate.command(at(0.05) - at(0.009), 1.0)) == "passed"

@@ -1,15 +1,52 @@
-"""Whole joint states out of the partial ones that drivers publish."""
+"""Whole joint states, on this machine's clock, out of the partial ones that drivers publish."""
 
 import math
+from collections import defaultdict, deque
 from collections.abc import Callable
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from sensor_msgs.msg import JointState as JointStateMsg
 from ta_core.profile import Profile
+from ta_core.profile.driver import driver_of
 from ta_core.signals import JointState
 
 from ta_ros.conversions import to_seconds
-from ta_ros.qos import MatchedSubscription
+from ta_ros.qos import Arrival, MatchedSubscription
+
+CLOCK_JUMP = 0.05
+"""Seconds by which a clock must change at once for that to count as a jump."""
+
+_PERIOD = 0.01
+"""Each publisher's states are thinned out to one in this many seconds."""
+_BACKLOG = 0.5
+"""Seconds of states that are kept for a busy node."""
+_NAMES = slice(12, 76)
+"""The bytes after an encoded state's stamp. With its length they tell publishers apart."""
+_SKEW_SECONDS = 3
+_NAN_GRACE, _SILENCE = 0.1, 0.5
+
+
+class Skew:
+    """How far a publisher's clock is ahead of ours, less the shortest delay of its messages."""
+
+    def __init__(self) -> None:
+        self._best: deque[float] = deque(maxlen=_SKEW_SECONDS)
+        """That of the quickest message in each of the last seconds that had any."""
+        self._second: int | None = None
+        self._stamp = -math.inf
+
+    @property
+    def seconds(self) -> float:
+        return max(self._best, default=0.0)
+
+    def add(self, stamp: float, received: float) -> None:
+        if stamp < self._stamp - CLOCK_JUMP:
+            self._best.clear()
+        if not self._best or int(received) != self._second:
+            self._best.append(-math.inf)
+        self._best[-1] = max(self._best[-1], stamp - received)
+        self._second, self._stamp = int(received), stamp
 
 
 class JointMerger:
@@ -20,22 +57,91 @@ class JointMerger:
         self._names = (*profile.arm.joints, *profile.gripper.joints)
         self._positions: dict[str, float] = {}
         self._stamps: dict[str, float] = {}
+        self._spoiled: set[str] = set()
+        self._skews: dict[str, Skew] = defaultdict(Skew)
+        """By the first of the joints that a publisher reports."""
 
-    def add(self, message: JointStateMsg) -> JointState | None:
-        """The state so far, as old as the arm's oldest joint; None until every joint is known."""
-        for name, position in zip(message.name, message.position, strict=False):
-            if name in self._names and math.isfinite(position):
-                self._positions[name] = position
-                self._stamps[name] = to_seconds(message.header.stamp)
+    @property
+    def skew(self) -> float:
+        """What to add to a time of ours, to have it on the clock of the arm's driver."""
+        return self._skews[self._arm[0]].seconds
+
+    def add(self, message: JointStateMsg, received: float | None = None) -> JointState | None:
+        """The state so far, as old as the arm's oldest joint; None until every joint is known.
+
+        Given the time at which the message was `received`, stamps are put on that clock.
+        """
+        reported = dict(zip(message.name, message.position, strict=False))
+        known = [name for name in self._names if math.isfinite(reported.get(name, math.nan))]
+        self._spoiled = (self._spoiled | reported.keys()).intersection(self._names) - set(known)
+        stamp = to_seconds(message.header.stamp)
+        if known and received is not None:
+            stamp, skew = stamp or received, self._skews[known[0]]
+            skew.add(stamp, received)
+            stamp -= skew.seconds
+        for name in known:
+            self._positions[name], self._stamps[name] = reported[name], stamp
         if len(self._positions) < len(self._names):
             return None
         stamp = min(self._stamps[name] for name in self._arm)
         return JointState(stamp, {name: self._positions[name] for name in self._names})
 
+    def fault(self, now: float) -> str:
+        """What is wrong with a joint that the state holds an old value of; empty if nothing."""
+        ages = {name: now - self._stamps.get(name, -math.inf) for name in self._names}
+        for name, age in ages.items():
+            if name in self._spoiled and age > _NAN_GRACE:
+                return f"The position of {name} is not a number"
+        oldest = max(ages, key=ages.__getitem__)
+        if min(ages.values()) < _SILENCE / 2 and ages[oldest] > _SILENCE:
+            return f"No joint state has arrived for {oldest} in the last {_SILENCE} s"
+        return ""
+
+
+class JointInbox:
+    """The driver's joint states, for a node that fetches them when it needs them."""
+
+    def __init__(self, node: Node, profile: Profile, hardware: bool) -> None:
+        driver = driver_of(profile, hardware)
+        self.merger, self._restamp = JointMerger(profile), hardware
+        depth = math.ceil(driver.joint_state_rate * _BACKLOG)
+        self._subscriptions = [
+            MatchedSubscription(node, JointStateMsg, topic, None, depth)
+            for topic in driver.joint_state_topics
+        ]
+
+    def take(self) -> list[JointState]:
+        """The states since the last call, oldest first."""
+        newest: dict[tuple[int, bytes, int], Arrival] = {}
+        for subscription in self._subscriptions:
+            for arrival in subscription.take():
+                newest[len(arrival.data), arrival.data[_NAMES], int(arrival.time / _PERIOD)] = (
+                    arrival
+                )
+        states = [
+            self.merger.add(arrival.message, arrival.time if self._restamp else None)
+            for arrival in sorted(newest.values(), key=lambda arrival: arrival.time)
+        ]
+        return [state for state in states if state]
+
 
 def subscribe_to_joints(
-    node: Node, profile: Profile, callback: Callable[[JointState], None], depth: int
+    node: Node,
+    profile: Profile,
+    callback: Callable[[JointState], None],
+    depth: int,
+    hardware: bool = False,
 ) -> None:
+    """`depth` states of the plain simulator are kept for a busy node. Hardware's are fetched."""
+    if hardware:
+        inbox = JointInbox(node, profile, hardware)
+
+        def fetch() -> None:
+            for joints in inbox.take():
+                callback(joints)
+
+        node.create_timer(2 * _PERIOD, fetch, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        return
     merger = JointMerger(profile)
 
     def merge(message: JointStateMsg) -> None:

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 
 NEWEST = QoSProfile(depth=1)
@@ -18,6 +21,38 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=10)
 
 _MATCH_PERIOD = 0.5
+
+
+class _Unserved(ReentrantCallbackGroup):
+    def can_execute(self, entity: Any) -> Any:
+        return False
+
+
+UNSERVED = _Unserved()
+"""The callback group of subscriptions that are read with `take`, and never wake the executor."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A message that has not been decoded yet."""
+
+    time: float
+    """When it reached this process, by the system's clock."""
+    data: bytes
+    kind: type
+
+    @property
+    def message(self) -> Any:
+        return deserialize_message(self.data, self.kind)
+
+
+def take(subscription: Subscription) -> list[Arrival]:
+    """All that has arrived, oldest first. At 1 kHz, a callback for each would use up a core."""
+    arrivals, kind = [], subscription.msg_type
+    with subscription.handle:
+        while taken := subscription.handle.take_message(kind, True):
+            arrivals.append(Arrival(taken[1]["received_timestamp"] / 1e9, taken[0], kind))
+    return arrivals
 
 
 def make_room_for_images() -> None:
@@ -36,8 +71,14 @@ class MatchedSubscription:
     """
 
     def __init__(
-        self, node: Node, kind: type, topic: str, callback: Callable[[Any], None], depth: int = 1
+        self,
+        node: Node,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None] | None,
+        depth: int = 1,
     ) -> None:
+        """Without a callback, messages wait for `take`."""
         self._node, self._kind, self._callback, self._depth = node, kind, callback, depth
         self._topic = node.resolve_topic_name(topic)
         self._subscription = self._subscribe(ReliabilityPolicy.RELIABLE)
@@ -47,12 +88,20 @@ class MatchedSubscription:
     def reliability(self) -> ReliabilityPolicy:
         return self._subscription.qos_profile.reliability
 
+    def take(self) -> list[Arrival]:
+        return take(self._subscription)
+
     def _subscribe(self, reliability: ReliabilityPolicy) -> Subscription:
         qos = QoSProfile(depth=self._depth, reliability=reliability)
         # rclpy would warn of a mismatch that `_match` is about to mend.
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         return self._node.create_subscription(
-            self._kind, self._topic, self._callback, qos, event_callbacks=quiet
+            self._kind,
+            self._topic,
+            self._callback or (lambda _: None),
+            qos,
+            callback_group=None if self._callback else UNSERVED,
+            event_callbacks=quiet,
         )
 
     def _match(self) -> None:

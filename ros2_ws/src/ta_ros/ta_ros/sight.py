@@ -49,7 +49,7 @@ class Sight:
             ForeignClock(camera.latency) if hardware else None,
             self._tf.latest if self._tf else None,
         )
-        subscribe_to_joints(node, profile, self._on_joints, depth=_QUEUE)
+        subscribe_to_joints(node, profile, self._on_joints, _QUEUE, hardware)
 
     def silence(self, seconds: float) -> str:
         """Why nothing has come for that long."""

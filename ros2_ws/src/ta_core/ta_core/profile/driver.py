@@ -62,9 +62,9 @@ class Driver(Section):
 
 
 class Box(Section):
-    """Along the axes of the base frame."""
+    """Along the axes of the work frame."""
 
-    name: str = "keep-out box"
+    name: str = "unnamed"
     x: tuple[_Metres, _Metres]
     y: tuple[_Metres, _Metres]
     z: tuple[_Metres, _Metres]

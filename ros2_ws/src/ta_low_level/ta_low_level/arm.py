@@ -1,0 +1,183 @@
+"""The arm under command: what it has been sent, and whether it follows."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.kinematics import Kinematics
+from ta_core.profile import Profile
+from ta_core.signals import Array, Trajectory
+
+from ta_low_level.collision import Grip
+from ta_low_level.driver import Adapter
+from ta_low_level.feedback import Feedback
+from ta_low_level.motion import TICK, Motion
+from ta_low_level.pace import pace_of
+from ta_low_level.safety import AT_REST, SafetyFilter
+from ta_low_level.stream import Stream
+
+_MAX_DEVIATION = 0.05
+"""Radians from the commanded motion, in the plain simulator."""
+_FAR_ASTRAY = 0.25
+"""From further than this, even a command to brake would make the simulated arm lunge."""
+_ON_TARGET, _BLOCKED = 0.0007, 0.005
+"""Errors of the tool's position, in metres: as good as it gets, and too much to go on."""
+_SETTLING, _PATIENCE = 0.3, 1.0
+"""Seconds after a motion's end from which the larger error will do, and is required."""
+_PAUSED, _CRAWLING = 0.01, 0.1
+"""Shares of full speed below which a controller has paused, and can be stopped dead."""
+
+
+class ArmControl:
+    """Motions are timed by the controller's own clock, which a pendant may slow down or stop."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        kinematics: Kinematics,
+        adapter: Adapter,
+        feedback: Feedback,
+        hardware: bool,
+    ) -> None:
+        self.outbox: list[Trajectory] = []
+        self.load: Grip | None = None
+        self.motions = 0
+        """How many have been started."""
+        self.last_moved = -math.inf
+        """When the arm last came to rest, or is due to."""
+        self.filter = SafetyFilter(profile, kinematics, hardware)
+        self._profile, self._kinematics, self._hardware = profile, kinematics, hardware
+        self._adapter, self._driver, self._feedback = adapter, adapter.driver, feedback
+        self._stream = Stream(profile.arm, pace_of(profile, hardware), self._send)
+        leeway = profile.safety.max_tracking_error if hardware else _MAX_DEVIATION
+        self._leeway = leeway + self._driver.backlash
+        self._now = self._behind = self._paused_for = 0.0
+        self._speed = 1.0
+        self._under_way = False
+
+    def tick(self, now: float, speed: float | None) -> None:
+        """`speed` is the controller's share of full speed; None if it is as before."""
+        elapsed, self._now = now - self._now, now
+        self._speed = self._speed if speed is None else speed
+        # The motion's clock never runs backward, even if ours does.
+        self._behind += elapsed * (1 - self._speed) if elapsed >= 0 else elapsed - TICK
+        self._paused_for = self._paused_for + max(elapsed, 0) if self.paused else 0.0
+        if self._under_way:
+            self.last_moved = self._stream.end_time + self._behind
+            self._under_way = not self.finished()
+        else:
+            self.last_moved = min(self.last_moved, now)
+
+    @property
+    def time(self) -> float:
+        """On the controller's clock."""
+        return self._now - self._behind
+
+    @property
+    def paused(self) -> bool:
+        return self._speed < _PAUSED
+
+    @property
+    def position(self) -> Array:
+        """Where the next motion begins: as last commanded, unless the arm is not there."""
+        commanded = self._stream.end_position
+        return commanded if self.is_near(commanded, AT_REST / 2) else self._feedback.state.arm
+
+    def is_near(self, position: Array, tolerance: float) -> bool:
+        error = np.abs(self._feedback.state.arm - position).max()
+        return bool(error < tolerance + self._driver.backlash)
+
+    def finished(self, early: float = 0.0) -> bool:
+        return self._stream.finished(self.time + early)
+
+    def play(self, motion: Motion) -> None:
+        self._stream.play(self.time, motion)
+        self.motions, self._under_way = self.motions + 1, True
+
+    def advance(self, go_on: bool) -> None:
+        """Send the next piece of the motion, or else wait on its path."""
+        if go_on:
+            self._stream.advance(self.time)
+        else:
+            self._stream.pause(self.time)
+
+    def brake(self) -> None:
+        """Stop along the path, and drop the rest of the motion."""
+        with suppress(TaskError):
+            self._stream.pause(self.time)
+        self.abandon()
+
+    def abandon(self) -> None:
+        """Send nothing more of the motion. For a controller that has let go of it."""
+        self._stream.abandon()
+
+    def repeat(self) -> None:
+        with suppress(TaskError):
+            self._stream.repeat(self.time)
+
+    def retract(self) -> None:
+        self._stream.retract()
+        self.filter.retract()
+
+    def hold(self) -> None:
+        """Command an arm that stands still to stay there."""
+        self._stream.rest(self.time, self.position)
+
+    def hold_if_stalled(self) -> None:
+        """A blocked or paused arm must not press on, nor set off once it is free."""
+        if not self._feedback.arm_is_still(self._now):
+            return
+        if self.finished():
+            stalled = not self.is_near(self._stream.end_position, AT_REST)
+        else:
+            stalled = self._speed < _CRAWLING or self._deviation().max() > self._leeway
+        if stalled:
+            with suppress(TaskError):
+                self.hold()
+
+    def supervise(self) -> None:
+        """Raises TaskError if the arm does not follow, or has been paused for too long."""
+        if self._paused_for > self._profile.safety.max_pause:
+            raise TaskError(
+                ErrorCode.NO_RESPONSE,
+                f"The robot has been paused for {self._paused_for:.0f} s, from its pendant or by "
+                "a protective stop.",
+            )
+        deviation = self._deviation()
+        if self._under_way and deviation.max() > self._leeway:
+            if self._hardware or deviation.max() > _FAR_ASTRAY:
+                self.abandon()
+            joint = self._profile.arm.joints[deviation.argmax()]
+            raise no_response(f"{joint} is {deviation.max():.2f} rad from its commanded position")
+
+    def arrived(self, goal: Array) -> bool:
+        """For a motion that has finished. Raises TaskError if it never will."""
+        tools = [self._kinematics.forward(q)[:3, 3] for q in (self._feedback.state.arm, goal)]
+        error, waited = math.dist(*tools), self.time - self._stream.end_time
+        close = error < _BLOCKED or (self._hardware and self.is_near(goal, AT_REST / 2))
+        if waited > _PATIENCE and not close:
+            raise no_response(f"The hand stopped {error:.3f} m short of its goal")
+        settled = waited > _SETTLING or (self._hardware and self._feedback.arm_is_still(self._now))
+        return error < _ON_TARGET or (close and settled)
+
+    def _deviation(self) -> Array:
+        state, driver = self._feedback.state, self._driver
+        then = self.time - (self._now - state.stamp) * self._speed
+        earliest = then - driver.latency - 2 * driver.servo_lag - TICK
+        return self._stream.deviation(earliest, then + driver.latency, state.arm)
+
+    def _send(self, command: Trajectory) -> None:
+        state, stalled = self._feedback.state, self._feedback.arm_is_still(self._now)
+        self.filter.check_arm(self.time, command, state, self.load, stalled)
+        command = self._adapter.move_arm(command, state.opening)
+        self.outbox.append(replace(command, start=command.start + self._behind))
+
+
+def no_response(fault: str) -> TaskError:
+    advice = (
+        "Check that its controller is active and has not restarted, that the robot is not in a "
+        "protective stop, and that nothing blocks it."
+    )
+    return TaskError(ErrorCode.NO_RESPONSE, f"{fault}. {advice}")

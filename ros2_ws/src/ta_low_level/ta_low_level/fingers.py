@@ -1,0 +1,80 @@
+"""The fingers under command. A gripper's own verdicts are not trusted: only its measured width."""
+
+import math
+
+import numpy as np
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.profile import Profile
+
+from ta_low_level.arm import ArmControl
+from ta_low_level.collision import Grip
+from ta_low_level.driver import Adapter
+from ta_low_level.feedback import Feedback
+
+
+class FingerControl:
+    def __init__(
+        self,
+        profile: Profile,
+        adapter: Adapter,
+        feedback: Feedback,
+        arm: ArmControl,
+        hardware: bool,
+    ) -> None:
+        self.tolerance = 0.003 if hardware else 0.002
+        """Metres from an opening at which they count as there."""
+        self.grace = 1.0 if hardware else 0.1
+        """Seconds by which they may be late. Franka's hand is slow to take up each command."""
+        self.goal: float | None = None
+        """The opening that they must have from `due` on; None if any will do."""
+        self.due = -math.inf
+        """On the controller's clock."""
+        self._hand, self._adapter, self._feedback, self._arm = profile.hand, adapter, feedback, arm
+        self._arrived = False
+
+    @property
+    def opening(self) -> float:
+        return self._feedback.state.opening
+
+    @property
+    def at_goal(self) -> bool:
+        return self.goal is None or abs(self.opening - self.goal) <= self.tolerance
+
+    def open_to(self, opening: float) -> None:
+        """Start to move them, with nothing to hold."""
+        self._arm.filter.check_fingers(opening)
+        self._move(self._adapter.stops(self.opening, opening))
+        self.goal, self._arrived = opening, False
+
+    def close_on(self, width: float) -> None:
+        """Start to press on something that should be `width` wide."""
+        self._move([self._adapter.grasp_opening(self.opening, width)])
+        self.goal = None
+
+    def hold(self, grip: Grip) -> bool:
+        tolerance = min(self._hand.slack * 3 / 8, grip.width / 3, self._adapter.grasp_window)
+        return abs(self.opening - grip.width) < tolerance
+
+    def supervise(self, now: float) -> None:
+        """Raises TaskError if they are not at their goal when they should be."""
+        late = self._arm.time - (now - self._feedback.state.stamp) - self.due
+        if self.at_goal:
+            self._arrived = True
+        elif late > self.grace and not self._arm.paused:
+            if self._arrived:
+                message = "The open fingers ran into something. Let things settle and try again."
+                raise TaskError(ErrorCode.GRASP_FAILED, message)
+            raise TaskError(
+                ErrorCode.NO_RESPONSE,
+                f"The fingers do not move to an opening of {self.goal:.3f} m. Check that the "
+                "gripper's controller is active and that nothing blocks them.",
+            )
+
+    def _move(self, stops: list[float]) -> None:
+        adapter, arm = self._adapter, self._arm
+        openings = [float(np.clip(self.opening, 0, self._hand.max_opening)), *stops]
+        start = arm.time + adapter.driver.latency
+        arm.outbox += adapter.move_fingers(start, openings)
+        if adapter.driver.gripper == "arm_joint":
+            arm.hold()
+        self.due = start + adapter.travel_time(openings) + self.grace * max(len(stops) - 1, 0)
