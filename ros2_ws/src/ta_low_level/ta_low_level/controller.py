@@ -142,11 +142,15 @@ class Controller:
 
     def hold(self, now: float, joints: JointState | None) -> list[Trajectory]:
         """The last command before shutting down. Without one, the arm stops a little later."""
-        if self.busy:
-            self._robot.observe(now, joints, None)
+        robot = self._robot
+        # A real arm that is not ours to move at present may be another program's.
+        if self.busy or not robot.hardware:
+            robot.observe(now, joints, None)
             self._interrupt(now, Outcome(ErrorCode.STOPPED, "The low level is shutting down."))
-            self._robot.arm.brake()
-            self._robot.arm.hold_if_stalled()
+            robot.arm.brake()
+            if robot.feedback.arm_is_still(now):
+                with suppress(TaskError):
+                    robot.arm.hold()
         return self._take_commands()
 
     def _take_commands(self) -> list[Trajectory]:
