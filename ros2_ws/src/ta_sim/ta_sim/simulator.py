@@ -1,21 +1,20 @@
 """A MuJoCo world that looks, from outside, like a ros2_control arm and an RGB-D camera."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import mujoco
 import numpy as np
+from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 from ta_core.scene_file import SceneSpec
-from ta_core.signals import Frame, JointState, Trajectory
+from ta_core.signals import Array, Frame, JointState, Trajectory
 
 from ta_sim.bodies import body_name, locate
 from ta_sim.conditions import PLAIN, Conditions
-from ta_sim.noise import worsen
 from ta_sim.room import dress_room
 from ta_sim.sensor import Sensor
-from ta_sim.servos import arm_set_points, finger_set_point
+from ta_sim.servos import arm_set_points, jaw_set_point
 from ta_sim.shove import Shove
 from ta_sim.trajectory_controller import TrajectoryController
 from ta_sim.world import TIMESTEP, build_world, pads
@@ -38,6 +37,7 @@ class Simulator:
     ) -> None:
         self.profile, self.conditions = profile, conditions
         self._joints = (*profile.arm.joints, *profile.gripper.joints)
+        self._fingers = Fingers(profile)
         self._steps, self._owed = 0, 0.0
         self._sensor: Sensor | None = None
         self.reset(scene_spec, seed)
@@ -54,13 +54,13 @@ class Simulator:
         self.scene_spec, self._start = scene_spec, scene_spec.as_scene()
         self._noise, self._chance = np.random.default_rng(seed).spawn(2)
         self._shoves: dict[int, Shove] = {}
-        world = build_world(self.profile, self._start)
-        dress_room(world, self.conditions, self.profile.workspace)
-        self.model = world.compile()
+        self.model = self._world().compile()
         self.data = mujoco.MjData(self.model)
         self._friction, self._greased_until = self.model.geom_friction.copy(), np.inf
         self._addresses = [int(self.model.joint(joint).qposadr[0]) for joint in self._joints]
-        opened = np.full(len(gripper.joints), self.profile.hand.max_opening / len(gripper.joints))
+        opened = self._fingers.command(self.profile.hand.max_opening)
+        for joint, position in self._fingers.positions(self.profile.hand.max_opening).items():
+            self.data.joint(joint).qpos = position
         self._arm = TrajectoryController(arm.joints, np.array(arm.home))
         self._gripper = TrajectoryController(gripper.joints, opened)
         self.data.qpos[self._addresses] = self.data.ctrl[:] = (*arm.home, *opened)
@@ -76,20 +76,22 @@ class Simulator:
         """Run the physics. What is left over of a time step is carried to the next call."""
         steps = max(round((self._owed + seconds) / TIMESTEP), 0)
         self._owed += seconds - steps * TIMESTEP
-        model, data, gripper = self.model, self.data, self.profile.gripper
-        ctrl, qpos, count = data.ctrl, data.qpos, len(self._arm.joints)
         times = self.time + TIMESTEP * np.arange(steps)
-        arm = arm_set_points(*self._arm.sample(times))
-        fingers = self._gripper.sample(times)[0].tolist()
-        for set_points, desired in zip(arm, fingers, strict=True):
+        self.drive(arm_set_points(*self._arm.sample(times)), self._gripper.sample(times)[0])
+
+    def drive(self, arm: Array, fingers: Array) -> None:
+        """One time step for each row of the arm's set points and the fingers' desired positions."""
+        model, data = self.model, self.data
+        ctrl, qpos, count = data.ctrl, data.qpos, len(self._arm.joints)
+        for set_points, desired in zip(arm, fingers.tolist(), strict=True):
             ctrl[:count] = set_points
             for k, position in enumerate(desired, count):
                 measured = qpos[self._addresses[k]]
-                ctrl[k] = finger_set_point(gripper, position, ctrl[k], measured, TIMESTEP)
+                ctrl[k] = jaw_set_point(self._fingers, position, ctrl[k], measured, TIMESTEP)
             if self._shoves:
                 self._shoves = {k: s for k, s in self._shoves.items() if s.apply(model, data)}
             mujoco.mj_step(model, data)
-        self._steps += steps
+        self._steps += len(arm)
         if self.time >= self._greased_until:
             model.geom_friction, self._greased_until = self._friction, np.inf
 
@@ -97,11 +99,16 @@ class Simulator:
         positions = self.data.qpos[self._addresses].tolist()
         return JointState(self.time, dict(zip(self._joints, positions, strict=True)))
 
+    @property
+    def sensor(self) -> Sensor:
+        """Raises GraphicsError if this machine cannot render."""
+        if self._sensor is None:
+            self._sensor = Sensor(self.profile, self.model, self._noise, self.conditions)
+        return self._sensor
+
     def frame(self) -> Frame:
-        """What the RGB-D camera sees now. Raises GraphicsError if this machine cannot render."""
-        self._sensor = self._sensor or Sensor(self.profile, self.model, self._noise)
-        frame = self._sensor.frame(self.data, self.time)
-        return replace(frame, depth=worsen(self._noise, frame.depth, self.conditions))
+        """What the RGB-D camera sees now."""
+        return self.sensor.frame(self.data, self.time)
 
     def truth(self) -> Scene:
         """Where everything really is, for scoring. Ids index the scene's objects."""
@@ -149,3 +156,8 @@ class Simulator:
         if self._sensor is not None:
             self._sensor.close()
             self._sensor = None
+
+    def _world(self) -> mujoco.MjSpec:
+        world = build_world(self.profile, self._start)
+        dress_room(world, self.conditions, self.profile.workspace)
+        return world

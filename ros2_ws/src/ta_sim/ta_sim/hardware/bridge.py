@@ -1,0 +1,139 @@
+"""The topics, actions and services of a real robot's drivers. It never waits for the stack."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, Float64, String
+from ta_core.scene_file import SceneSpec
+from ta_interfaces.msg import Scene
+from ta_interfaces.srv import InjectFault
+from ta_ros.conversions import header, scene_to_msg
+from ta_ros.qos import LATCHED, QUEUED
+from ta_ros.stack_node import StackNode
+from ta_ros.usable_driver import NO_ACTIONS, has_actions, usable_driver
+from trajectory_msgs.msg import JointTrajectory
+
+from ta_sim.hardware.camera import LateCamera
+from ta_sim.hardware.cell import Cell
+from ta_sim.hardware.controller import JointTrajectoryController
+from ta_sim.hardware.faults import KINDS
+from ta_sim.hardware.gripper import GripperController
+from ta_sim.hardware.joints import Cadence, JointPublishers
+from ta_sim.hardware.robot import Robot
+from ta_sim.video import Video
+
+_PERIOD = 0.01
+"""So no topic is faster than 100 Hz, although a real driver's may be."""
+_STATE_DELAY = 1 / 4
+"""The share of the driver's latency by which the physics trails the wall clock."""
+_LONGEST_CATCH_UP = 0.5
+_TRUE_JOINTS_RATE, _TRUTH_RATE, _SCALING_RATE = 50.0, 10.0, 50.0
+
+
+class HardwareBridge:
+    def __init__(self, node: StackNode, cell: Cell, video: Video | None, seed: int) -> None:
+        self._node, self._cell, self._video = node, cell, video
+        rng, driver = np.random.default_rng(seed), usable_driver(node.profile, hardware=True)
+        if node.profile.driver.needs_control_msgs and not has_actions():
+            node.get_logger().warning(NO_ACTIONS)
+        self._robot = robot = Robot(cell, driver, node.now(), rng)
+        self._joints, self._camera = JointPublishers(node, robot, rng), LateCamera(node, robot, rng)
+        if topic := node.profile.arm.description_topic:
+            description = node.create_publisher(String, topic, LATCHED)
+            description.publish(String(data=cell.profile.driver_urdf))
+        self._reports = [
+            (Cadence(rate), node.create_publisher(kind, topic, QUEUED), make)
+            for rate, kind, topic, make in (
+                (_TRUE_JOINTS_RATE, JointState, "sim/joints", self._true_joints),
+                (_TRUTH_RATE, Scene, "sim/truth", self._truth),
+                (_SCALING_RATE, Float64, driver.speed_scaling_topic, self._scaling),
+            )
+            if topic
+        ]
+        topic = driver.running_topic
+        self._running_out = node.create_publisher(Bool, topic, LATCHED) if topic else None
+        self._running: bool | None = None
+        for controller, topic in (
+            (robot.arm, driver.arm_topic),
+            (robot.gripper, driver.gripper_name),
+        ):
+            if isinstance(controller, JointTrajectoryController):
+                self._listen(controller, topic)
+        if driver.needs_control_msgs:
+            self._serve_actions()
+        node.create_service(InjectFault, "sim/fault", self._on_fault)
+        self._again = node.create_guard_condition(self._tick)
+        node.every(_PERIOD, self._tick)
+
+    def reset(self, scene: SceneSpec, seed: int) -> None:
+        self._robot.advance(self._node.now())
+        self._cell.reset(scene, seed)
+        self._robot.start_afresh()
+
+    def _listen(self, controller: JointTrajectoryController, topic: str) -> None:
+        def on_command(message: JointTrajectory, info: Any) -> None:
+            # From when it was sent: no camera keeps a real controller waiting.
+            sent = info["source_timestamp"] / 1e9
+            self._robot.deliver(sent, partial(self._follow, controller, message))
+
+        self._node.create_subscription(JointTrajectory, topic, on_command, QUEUED)
+
+    def _follow(self, controller: JointTrajectoryController, message: JointTrajectory) -> None:
+        if fault := self._robot.follow(controller, message):
+            log = self._node.get_logger()
+            log.warning(f"Dropped a trajectory: {fault}.", throttle_duration_sec=1)
+
+    def _serve_actions(self) -> None:
+        from ta_sim.hardware.actions import ArmServer, GripperServer
+
+        node, robot = self._node, self._robot
+        echo = node.create_publisher(JointTrajectory, "sim/goals", QUEUED).publish
+        if robot.driver.arm_action:
+            ArmServer(node, robot, echo)
+        if isinstance(robot.gripper, GripperController):
+            GripperServer(node, robot, robot.gripper, echo)
+
+    def _tick(self) -> None:
+        """A few milliseconds at a time, even when behind, so that commands are read in between."""
+        robot, now = self._robot, self._node.now()
+        due = now - _STATE_DELAY * robot.driver.latency
+        if abs(due - robot.time) > _LONGEST_CATCH_UP:
+            robot.time = due - _PERIOD
+        if behind := due > robot.time + 2 * _PERIOD:
+            self._again.trigger()
+        robot.advance(robot.time + 2 * _PERIOD if behind else due)
+        self._joints.publish()
+        for cadence, publisher, make in self._reports:
+            if cadence.is_due(robot.time):
+                publisher.publish(make())
+        if self._running_out and robot.running != self._running:
+            self._running = robot.running
+            self._running_out.publish(Bool(data=robot.running))
+        if not behind:
+            self._camera.publish(now)
+            if self._video:
+                self._video.record()
+
+    def _true_joints(self) -> JointState:
+        positions, velocities = self._cell.state().tolist()
+        stamp, names = header(self._robot.time), list(self._cell.joints)
+        return JointState(header=stamp, name=names, position=positions, velocity=velocities)
+
+    def _truth(self) -> Scene:
+        message = scene_to_msg(self._cell.truth(), self._cell.profile.frame)
+        message.header = header(self._robot.time, message.header.frame_id)
+        return message
+
+    def _scaling(self) -> Float64:
+        return Float64(data=100 * self._robot.scaling)
+
+    def _on_fault(
+        self, request: InjectFault.Request, _: InjectFault.Response
+    ) -> InjectFault.Response:
+        try:
+            self._robot.inject(request.kind, request.seconds, request.name)
+        except ValueError as error:
+            return InjectFault.Response(success=False, message=str(error))
+        return InjectFault.Response(success=True, message=f"{request.kind}: {KINDS[request.kind]}.")

@@ -1,0 +1,1 @@
+"""The robustness benchmark: faults, an independent monitor, and the nodes that they try."""

@@ -1,0 +1,101 @@
+"""All of one robot's trials, in one launch unless that breaks down."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from ta_bringup.nodes import real_stack
+
+from ta_tools.processes import NodeDied
+from ta_tools.robustness.mishaps import MISHAPS, NEED_SCALING
+from ta_tools.robustness.rig import Rig, launched
+from ta_tools.robustness.trials import Record, Trial
+
+_FAULTS_A_TRIAL = 6
+_TASKS, _FAULTS, _DECK = range(3)
+"""Streams of chance."""
+
+
+@dataclass(frozen=True)
+class Campaign:
+    robot: str
+    seed: int
+    tasks: int
+    faults: int
+    kinds: tuple[str, ...]
+    only: tuple[str, ...]
+    """Names of trials, such as `task3` and `fault12`, in place of `tasks` and `faults`."""
+    logs: Path
+
+    def run(self) -> dict[str, Record]:
+        """By the trials' names. Raises TimeoutError or NodeDied if the nodes do not start."""
+        records: dict[str, Record] = {}
+        log = self.logs / f"{Path(self.robot).stem}.log"
+        log.write_text("")
+        with ExitStack() as launch:
+            rig: Rig | None = None
+            while name := self._next(records):
+                rig = rig or launch.enter_context(launched({"robot": self.robot}, log))
+                records[name], intact = self._try(rig, name, partial(_say, log, name))
+                self._report(name, records[name])
+                if not intact:
+                    rig = None
+                    launch.close()
+        return records
+
+    def _next(self, records: dict[str, Record]) -> str:
+        names = self.only or [f"task{k}" for k in range(self.tasks)]
+        injected = sum(len(record.injections) for record in records.values())
+        if not self.only and injected < self.faults:
+            # Twice what it should take, since a fault that has no effect does not count.
+            most = 2 * math.ceil(self.faults / _FAULTS_A_TRIAL)
+            names = [*names, *(f"fault{k}" for k in range(most))]
+        return next((name for name in names if name not in records), "")
+
+    def _try(self, rig: Rig, name: str, say: Callable[[str], None]) -> tuple[Record, bool]:
+        """Also returns whether the launch is fit for another trial."""
+        stream = _TASKS if name.startswith("task") else _FAULTS
+        number = int(name.removeprefix("task").removeprefix("fault"))
+        trial, intact = Trial(rig, np.random.default_rng([self.seed, stream, number]), say), True
+        try:
+            if stream == _TASKS:
+                trial.run_task(number)
+            else:
+                trial.run_faults(self._kinds(number))
+        except (NodeDied, TimeoutError) as error:
+            trial.note("crashes" if isinstance(error, NodeDied) else "hung_goals", str(error))
+            trial.record.succeeded = intact = False
+        trial.collect()
+        return trial.record, intact
+
+    def _kinds(self, number: int) -> list[str]:
+        """Dealt from a deck that is shuffled again when it runs out, so that none is left out."""
+        scales = real_stack({"robot": self.robot}).profile.driver.speed_scaling_topic
+        fit = [kind for kind in self.kinds if scales or kind not in NEED_SCALING]
+        deck = [kind for kind in fit for _ in range(MISHAPS[kind].weight)]
+        rng, end = np.random.default_rng([self.seed, _DECK]), (number + 1) * _FAULTS_A_TRIAL
+        dealt = [kind for _ in range(end) for kind in rng.permutation(deck).tolist()]
+        return dealt[end - _FAULTS_A_TRIAL : end]
+
+    def _report(self, name: str, record: Record) -> None:
+        kinds = " ".join(injection.kind for injection in record.injections)
+        ending = "done" if record.succeeded else f"FAILED: {record.ending}"
+        lines = [" ".join(filter(None, (f"{self.robot} {name}:", kinds, ending)))]
+        lines += [f"  {key}, {text}" for key, text in record.findings]
+        if record.findings or not record.succeeded:
+            options = f"--robots {self.robot} --seed {self.seed} --only {name}"
+            if self.kinds != tuple(MISHAPS):
+                options += f" --kinds {' '.join(self.kinds)}"
+            lines.append(f"  again: ./ta bench robustness {options}")
+        print("\n".join(lines), file=sys.stderr)
+
+
+def _say(log: Path, name: str, text: str) -> None:
+    with log.open("a") as file:
+        print(f"[BENCH] [{time.time():.3f}] [{name}]: {text}", file=file)
