@@ -80,26 +80,40 @@ def _foreign(lab: NDArray[np.uint8], bare: Mask) -> Mask:
     return (counts.ravel() < 0.01 * np.count_nonzero(bare)).take(codes)
 
 
-def breaks(relief: Relief) -> tuple[Image, Image]:
-    """Creases and steps, each from 0 to 1. Objects are mostly convex, so both lie between them."""
-    known = relief.known.astype(np.float32)
-    pitch = float(np.median(relief.depth[relief.known & (relief.height > _LOWEST)])) / relief.focal
+def breaks(relief: Relief) -> tuple[Image, Image, Image]:
+    """Sharp creases, broad creases and steps, each from 0 to 1.
+
+    Things are mostly convex, so all three are commoner between things than within one.
+    """
+    pitch = float(np.median(relief.depth[relief.height > relief.floor])) / relief.focal
     reach = int(np.clip(round(_REACH / pitch), 2, 8))
-    weight = cv2.GaussianBlur(known, (0, 0), reach / 4)
-    depth = cv2.GaussianBlur(relief.depth, (0, 0), reach / 4) / np.maximum(weight, 1e-3)
-    depth[~relief.known] = np.nan
+    weight = cv2.GaussianBlur(relief.known.astype(np.float32), (0, 0), reach / 3)
+    smooth = cv2.GaussianBlur(relief.depth, (0, 0), reach / 3) / np.maximum(weight, 1e-3)
+    smooth[~relief.known] = np.nan
+    # A step often hides in a band without depth, so there it is measured across the band.
+    step = np.where(relief.known, _rise(relief, 5) - 8 * pitch, _rise(relief, 11) - 12 * pitch)
+    return (
+        _crease(smooth, reach, relief.focal),
+        _crease(smooth, 2 * reach, relief.focal),
+        np.clip(step / np.float32(0.02), 0, 1),
+    )
+
+
+def _rise(relief: Relief, side: int) -> Image:
+    square = np.ones((side, side), np.uint8)
+    nearest = cv2.erode(np.where(relief.known, relief.depth, np.float32(99)), square)
+    return np.asarray(cv2.dilate(relief.depth, square) - nearest, np.float32)
+
+
+def _crease(depth: Image, reach: int, focal: float) -> Image:
+    """The sharpest concave bend over `reach` pixels to each side, in four directions."""
     padded = np.pad(depth, reach, constant_values=np.nan)
     rows, columns = depth.shape
     crease, slant = np.zeros_like(depth), round(reach * 0.7)
+    scale = np.float32(focal / reach) / depth
     for v, u in ((0, reach), (reach, 0), (slant, slant), (slant, -slant)):
         before = padded[reach - v :, reach - u :][:rows, :columns]
         after = padded[reach + v :, reach + u :][:rows, :columns]
-        scale = np.float32(relief.focal / np.hypot(v, u)) / depth
         bend = np.arctan((depth - before) * scale) - np.arctan((after - depth) * scale)
         crease = np.fmax(crease, bend)
-    square = np.ones((3, 3), np.uint8)
-    nearest = cv2.erode(np.where(relief.known, relief.depth, np.float32(99)), square)
-    rise = (cv2.dilate(relief.depth, square) - nearest) / np.float32(2 * pitch)
-    step = np.clip((rise - 2.5) / 3, 0, 1)
-    crease = np.clip((crease - 0.25) / 0.7, 0, 1)
-    return cv2.dilate(crease, square), cv2.dilate(step, square)
+    return np.asarray(cv2.dilate(np.clip(crease - 0.1, 0, 1), np.ones((3, 3))), np.float32)

@@ -4,14 +4,17 @@ Colour has sharp edges, too many of them; depth has the right edges, blurred. So
 into small cells along colour, and cells are joined unless depth shows a break between them.
 """
 
+import math
+from collections.abc import Sequence
+from copy import copy
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from ta_core.signals import Array
 
-from ta_perception.relief import Image, Mask, Relief, breaks, survey
+from ta_perception.regions import Regions
+from ta_perception.relief import Image, Mask, Relief, survey
 
 Labels = NDArray[np.int32]
 
@@ -20,6 +23,12 @@ _CELL = 5
 _SMALLEST = 0.00018
 """Square metres of the picture that a thing fills."""
 _SCRAP = 0.0006
+_ROOM = 30
+"""Pixels around what is raised, in which its low parts are looked for."""
+_PATCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4)
+_SUREST = -4.4
+LIKELIEST = -0.7
+"""Below even odds, since a wrong join does more harm than a wrong split."""
 
 
 def segment(
@@ -34,19 +43,45 @@ def segment(
     `depth` is in metres, and 0 where unknown. `pose` is the optical frame in a frame whose z = 0 is
     the table.
     """
-    labels = np.zeros(depth.shape, np.int32)
+    return partitions(color, depth, intrinsics, pose, ignore, (LIKELIEST,))[0]
+
+
+def partitions(
+    color: NDArray[np.uint8],
+    depth: Image,
+    intrinsics: Array,
+    pose: Array,
+    ignore: Mask | None,
+    limits: Sequence[float],
+) -> list[Labels]:
+    """As `segment`, for each of the rising `limits`: the log odds up to which parts are joined."""
+    results = [np.zeros(depth.shape, np.int32) for _ in limits]
     wanted = np.ones(depth.shape, bool) if ignore is None else ~ignore
     relief = survey(color, depth, intrinsics, pose)
     raised = (wanted & (relief.height > relief.floor)).view(np.uint8)
     left, top, width, height = cv2.boundingRect(cv2.erode(raised, np.ones((3, 3), np.uint8)))
     if not width:
-        return labels
-    window = np.s_[max(top - 30, 0) : top + height + 30, max(left - 30, 0) : left + width + 30]
+        return results
+    window = np.s_[
+        max(top - _ROOM, 0) : top + height + _ROOM, max(left - _ROOM, 0) : left + width + _ROOM
+    ]
     relief = relief.cut(window)
     cells = _standing(relief, _cells(relief) * wanted[window])
-    if cells.any():
-        labels[window] = _Regions(relief, cells).joined()[cells]
-    return labels
+    if not (cells.any() and relief.known[cells > 0].any()):
+        return results
+    regions = Regions(relief, cells)
+    for roughness in _PATCHES:
+        regions.join(regions.roughness(), roughness)
+    odds = _SUREST
+    for labels, limit in zip(results, limits, strict=True):
+        # The surest joins come first, since each makes the evidence for the next ones better.
+        while odds < limit:
+            regions.join(regions.odds_apart(), odds)
+            odds += 0.4
+        while regions.join(regions.odds_apart(), limit):
+            pass
+        labels[window] = _things(copy(regions))[cells]
+    return results
 
 
 def _cells(relief: Relief) -> Labels:
@@ -75,73 +110,32 @@ def _standing(relief: Relief, cells: Labels) -> Labels:
     low = share(relief.height > relief.floor / 3) > 0.6 * known
     kept = raised | (foreign & (low | (known < 0.4)))
     kept[0] = False
+    kept |= share(_floors(relief.lab, kept[cells], cells > 0)) > 0.5
     return (np.cumsum(kept) * kept).astype(np.int32)[cells]
 
 
-class _Regions:
-    """Cells and their borders, as sums that stay true when cells are joined."""
-
-    def __init__(self, relief: Relief, cells: Labels) -> None:
-        inside = cells > 0
-        owner, count = cells[inside], int(cells.max()) + 1
-        lab, depth = relief.lab[inside], relief.depth[inside]
-        raised = relief.height[inside] > relief.floor
-        columns = np.ones(len(owner)), depth > 0, depth, raised, *lab.T
-        self._sums = np.stack([np.bincount(owner, c, count) for c in columns], axis=1)
-        self._focal = relief.focal
-        crease, step = breaks(relief)
-        strength = np.where(relief.known, np.maximum(crease, step), 0.4).ravel()
-        index, flat = np.arange(cells.size).reshape(cells.shape), cells.ravel()
-        pairs = []
-        for a, b in (np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:]):
-            border = (cells[a] != cells[b]) & inside[a] & inside[b]
-            pairs.append((index[a][border], index[b][border]))
-        one, other = np.concatenate(pairs, axis=1)
-        self._ends = np.stack([flat[one], flat[other]])
-        self._borders = np.stack([np.ones(len(one)), strength[one]], axis=1)
-        self._region = np.arange(count)
-        self._relabel(self._region, count)
-
-    def joined(self) -> Labels:
-        """Each cell's thing."""
-        for limit in (0.03, 0.06, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.5, 0.5):
-            self._join(self._costs(), limit)
-        for _ in range(3):
-            scrap = self._areas()[self._ends].min(axis=0) < _SCRAP
-            self._join(np.where(scrap, self._costs(), np.inf), 0.95)
-        pixels, _, _, raised = self._sums.T[:4]
-        kept = (self._areas() > _SMALLEST) & (raised > np.maximum(0.15 * pixels, 12))
-        return (np.cumsum(kept) * kept).astype(np.int32)[self._region]
-
-    def _areas(self) -> Array:
-        pixels, known, depth = self._sums.T[:3]
-        return pixels * (depth / np.maximum(known, 1) / self._focal) ** 2
-
-    def _costs(self) -> Array:
-        a, b = (self._sums[:, 4:] / np.maximum(self._sums[:, :1], 1))[self._ends]
-        unlike = np.minimum(np.linalg.norm((a - b) * (0.35, 1, 1), axis=1) / 35, 1)
-        broken = self._borders[:, 1] / self._borders[:, 0]
-        return broken * (0.55 + 0.6 * unlike) + 0.15 * unlike
-
-    def _join(self, costs: Array, limit: float) -> None:
-        """Each region joins its best neighbour among the larger ones, if that is good enough."""
-        count = len(self._sums)
-        a, b = self._ends
-        smaller = np.where(self._sums[a, 0] <= self._sums[b, 0], a, b)
-        best = np.full(count, limit)
-        np.minimum.at(best, smaller, costs)
-        chosen = costs == best[smaller]
-        links = coo_array((np.ones(chosen.sum()), (a[chosen], b[chosen])), (count, count))
-        count, groups = connected_components(links, directed=False)
-        self._relabel(groups, count)
-
-    def _relabel(self, groups: NDArray, count: int) -> None:
-        self._region, self._sums = groups[self._region], _pooled(groups, self._sums, count)
-        low, high = np.sort(groups[self._ends].astype(np.int64), axis=0)
-        keys, pairs = np.unique((low * count + high)[low != high], return_inverse=True)
-        self._ends = np.stack(np.divmod(keys, count))
-        self._borders = _pooled(pairs, self._borders[low != high], len(keys))
+def _floors(lab: NDArray[np.uint8], standing: Mask, wanted: Mask) -> Mask:
+    """The floors of bowls and trays: fenced in, and more like their fence than like the table."""
+    count, gaps, boxes, _ = cv2.connectedComponentsWithStats((~standing).view(np.uint8), None, 4)
+    floors = np.zeros(count, bool)
+    inner = np.setdiff1d(np.arange(1, count), np.r_[gaps[0], gaps[-1], gaps[:, 0], gaps[:, -1]])
+    table = cv2.mean(lab, (wanted & ~standing).view(np.uint8))
+    for gap in inner:
+        left, top, width, height, _ = boxes[gap]
+        window = np.s_[max(top - 4, 0) : top + height + 4, max(left - 4, 0) : left + width + 4]
+        inside = (gaps[window] == gap).view(np.uint8)
+        fence = cv2.dilate(inside, np.ones((9, 9), np.uint8)) - inside
+        color = cv2.mean(lab[window], inside)
+        floors[gap] = math.dist(color, cv2.mean(lab[window], fence)) < math.dist(color, table)
+    return floors[gaps] & wanted
 
 
-def _pooled(groups: NDArray, rows: Array, count: int) -> Array:
-    return np.stack([np.bincount(groups, column, count) for column in rows.T], axis=1)
+def _things(regions: Regions) -> Labels:
+    """Each cell's thing, once scraps have gone to their neighbours."""
+    for _ in range(2):
+        # Depth spills over a thing's outline, and so raises a fringe of the table's colour.
+        scrap = regions.areas < np.where(regions.foreign > 0.3, _SCRAP, 3 * _SCRAP)
+        smaller = regions.areas[regions.ends].argmin(axis=0)
+        regions.join(np.where(scrap[smaller.choose(regions.ends)], regions.odds_apart(), np.inf), 2)
+    kept = (regions.areas > _SMALLEST) & regions.raised
+    return (np.cumsum(kept) * kept).astype(np.int32)[regions.of_cell]

@@ -8,7 +8,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.signals import Frame
 
 from ta_perception.relief import Mask
-from ta_perception.segments import segment
+from ta_perception.segments import LIKELIEST, partitions
 from ta_perception.table import Table, find_table, rays, thinned
 
 _WORKING_WIDTH = 640
@@ -16,6 +16,11 @@ _MARGIN = 0.1
 """Metres beyond the table's visible outline in which things are looked for: they hide its edge."""
 _TALLEST = 0.5
 _WIDEST = 0.7
+_FINER, _COARSER = -2.2, 0.8
+_SAME = 0.8
+"""Masks that overlap by more than this share of their union are one."""
+_SMALLEST_PART = 0.001
+"""Square metres."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Snapshot:
     """Masks of the frame's size."""
 
     things: list[Mask]
+    alternatives: list[Mask]
+    """Parts and unions of the things. One frame leaves doubts that a phrase can settle."""
     rejected: list[Mask]
     """Raised, but too large, or not standing on the table."""
 
@@ -43,14 +50,32 @@ def take_snapshot(frame: Frame) -> Snapshot:
     overhang = table.overhang(coarse[..., :2].reshape(-1, 2)).reshape(coarse.shape[:2])
     overhang = overhang.repeat(4, axis=0).repeat(4, axis=1)[: depth.shape[0], : depth.shape[1]]
     beyond = overhang > np.where(depth > 0, _MARGIN, 0)
-    labels = segment(color, depth, intrinsics, table.pose, beyond)
-    snapshot = Snapshot([], [])
-    for label in range(1, labels.max() + 1):
-        mask = labels == label
-        stands = _stands(table, points[mask & (depth > 0)])
-        whole = cv2.resize(mask.view(np.uint8), frame.depth.shape[::-1]).view(bool)
-        (snapshot.things if stands else snapshot.rejected).append(whole)
-    return snapshot
+    limits = _FINER, LIKELIEST, _COARSER
+    finer, likeliest, coarser = partitions(color, depth, intrinsics, table.pose, beyond, limits)
+    things, alternatives, rejected = list[Mask](), list[Mask](), list[Mask]()
+    for mask in _masks(likeliest):
+        (things if _stands(table, points[mask & (depth > 0)]) else rejected).append(mask)
+    for mask in _masks(finer) + _masks(coarser):
+        seen = mask & (depth > 0)
+        area = np.count_nonzero(mask) * (np.median(depth[seen]) / intrinsics[0, 0]) ** 2
+        new = all(_overlap(mask, other) < _SAME for other in things + alternatives)
+        if new and area > _SMALLEST_PART and _stands(table, points[seen]):
+            alternatives.append(mask)
+    size = frame.depth.shape[::-1]
+    return Snapshot(
+        *(
+            [cv2.resize(mask.view(np.uint8), size).view(bool) for mask in masks]
+            for masks in (things, alternatives, rejected)
+        )
+    )
+
+
+def _masks(labels: np.ndarray) -> list[Mask]:
+    return [labels == label for label in range(1, labels.max() + 1)]
+
+
+def _overlap(a: Mask, b: Mask) -> float:
+    return np.count_nonzero(a & b) / np.count_nonzero(a | b)
 
 
 def _stands(table: Table, points: np.ndarray) -> bool:
