@@ -126,3 +126,4 @@ def test_frankas_hand_closes_until_contact_and_then_compares_widths(asked, reach
     assert after(gripper, 0.2).tolist() == [0, 0]
     gripper.supervise(standing(0.02, 0.02))
     assert results == [Result(0.04, reached)]
+    assert after(gripper, 0.2)[0] == (0 if reached else 0.02)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, String
+from ta_core.documents import user_folder
+from ta_core.profile.driver import Driver, driver_of
 from ta_core.scene_file import SceneSpec
 from ta_interfaces.msg import Scene
 from ta_interfaces.srv import InjectFault
 from ta_ros.conversions import header, scene_to_msg
 from ta_ros.qos import LATCHED, QUEUED
-from ta_ros.stack_node import StackNode
-from ta_ros.usable_driver import NO_ACTIONS, has_actions, usable_driver
+from ta_ros.stack_node import SetupError, StackNode
 from trajectory_msgs.msg import JointTrajectory
 
 from ta_sim.hardware.camera import LateCamera
@@ -22,6 +23,7 @@ from ta_sim.hardware.faults import KINDS
 from ta_sim.hardware.gripper import GripperController
 from ta_sim.hardware.joints import Cadence, JointPublishers
 from ta_sim.hardware.robot import Robot
+from ta_sim.hardware.topics import NO_ACTIONS, has_actions, on_topics, save_on_topics
 from ta_sim.video import Video
 
 _PERIOD = 0.01
@@ -35,9 +37,7 @@ _TRUE_JOINTS_RATE, _TRUTH_RATE, _SCALING_RATE = 50.0, 10.0, 50.0
 class HardwareBridge:
     def __init__(self, node: StackNode, cell: Cell, video: Video | None, seed: int) -> None:
         self._node, self._cell, self._video = node, cell, video
-        rng, driver = np.random.default_rng(seed), usable_driver(node.profile, hardware=True)
-        if node.profile.driver.needs_control_msgs and not has_actions():
-            node.get_logger().warning(NO_ACTIONS)
+        rng, driver = np.random.default_rng(seed), _driver(node)
         self._robot = robot = Robot(cell, driver, node.now(), rng)
         self._joints, self._camera = JointPublishers(node, robot, rng), LateCamera(node, robot, rng)
         if topic := node.profile.arm.description_topic:
@@ -137,3 +137,15 @@ class HardwareBridge:
         except ValueError as error:
             return InjectFault.Response(success=False, message=str(error))
         return InjectFault.Response(success=True, message=f"{request.kind}: {KINDS[request.kind]}.")
+
+
+def _driver(node: StackNode) -> Driver:
+    profile = node.profile
+    if profile.driver.needs_control_msgs and not has_actions():
+        try:
+            path = save_on_topics(profile, user_folder() / "simulated")
+        except OSError as error:
+            raise SetupError(f"cannot save a profile without actions: {error}") from None
+        node.get_logger().warning(f"{NO_ACTIONS} Start the stack with --robot {path}")
+        profile = on_topics(profile)
+    return driver_of(profile, hardware=True)

@@ -68,7 +68,8 @@ class GripperController:
 
 class FrankaGripper(GripperController):
     """It takes half the width and reports the whole. To narrow is to grasp: it closes until it
-    meets something, and only then compares the width with the request.
+    meets something, and only then compares the width with the request. If they differ, it stops
+    pressing.
     """
 
     def __init__(self, joints: tuple[str, ...], state: Array, widest: float) -> None:
@@ -89,4 +90,6 @@ class FrankaGripper(GripperController):
     def _verdict(self, position: float) -> Result | None:
         if self._still_for < _GRASP_TIME:
             return None
-        return Result(2 * position, reached_goal=2 * abs(position - self._goal) < _GRASP_EPSILON)
+        if not (reached := 2 * abs(position - self._goal) < _GRASP_EPSILON):
+            self._desired = position
+        return Result(2 * position, reached)

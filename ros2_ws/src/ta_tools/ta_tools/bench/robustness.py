@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from ta_bringup.nodes import real_stack
-from ta_ros.usable_driver import NO_ACTIONS, has_actions
+from ta_sim.hardware.topics import NO_ACTIONS, has_actions
 
 from ta_tools.calibration.trial import calibration_mm
 from ta_tools.processes import NodeDied

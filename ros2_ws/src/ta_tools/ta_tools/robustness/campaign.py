@@ -41,7 +41,7 @@ class Campaign:
         with ExitStack() as launch:
             rig: Rig | None = None
             while name := self._next(records):
-                rig = rig or launch.enter_context(launched({"robot": self.robot}, log))
+                rig = rig or launch.enter_context(launched(self.robot, log))
                 records[name], intact = self._try(rig, name, partial(_say, log, name))
                 self._report(name, records[name])
                 if not intact:

@@ -16,13 +16,14 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from ta_bringup.nodes import Stack, hardware_sim_stack, real_stack
+from ta_core.profile.driver import driver_of
 from ta_core.scene import Scene
 from ta_interfaces import msg
 from ta_interfaces.srv import DisturbSim, InjectFault, ResetSim
 from ta_ros.conversions import scene_from_msg, to_seconds
-from ta_ros.usable_driver import usable_driver
 from ta_sim.hardware.cell import INTRUDER
 from ta_sim.hardware.flaws import as_built
+from ta_sim.hardware.topics import has_actions, save_on_topics
 from trajectory_msgs.msg import JointTrajectory
 
 from ta_tools.client import Client
@@ -63,7 +64,7 @@ class Rig:
         self._commands: deque[tuple[float, JointTrajectory]] = deque()
         """Each waits for the joint state of the moment at which it was sent."""
         self._reports: dict[str, tuple[float, str]] = {}
-        node, driver = self.client.node, usable_driver(stack.profile, hardware=True)
+        node, driver = self.client.node, driver_of(stack.profile, hardware=True)
         self._services = {n: node.create_client(kind, n) for n, kind in _SERVICES.items()}
         topics = {driver.arm_topic, "sim/goals"}
         if driver.gripper == "trajectory":
@@ -181,8 +182,11 @@ class Rig:
 
 
 @contextmanager
-def launched(arguments: dict[str, str], log: Path) -> Iterator[Rig]:
+def launched(robot: str, log: Path) -> Iterator[Rig]:
     """On a DDS domain of its own. The camera counts as calibrated at the profile's pose."""
+    if not has_actions():
+        robot = str(save_on_topics(real_stack({"robot": robot}).profile, log.parent))
+    arguments = {"robot": robot}
     real = real_stack(arguments | {"camera_pose": "profile"})
     stack = replace(real, nodes=hardware_sim_stack(arguments).nodes | real.nodes)
     with private_domain() as domain, log.open("a") as file, Processes(stack, domain, file) as nodes:
