@@ -10,6 +10,7 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from scipy.spatial.transform import Rotation
+from ta_core.signals import Array
 from ta_core.urdf import robot_description
 
 from ta_bringup.arguments import ARGUMENTS
@@ -81,35 +82,43 @@ def _end_launch(event: ProcessExited, context: LaunchContext) -> Action | None:
 def _rviz(stack: Stack) -> list[Action]:
     """RViz and the transforms that it needs. The stack runs on if its window is closed."""
     profile, camera = stack.profile, stack.profile.camera
-    turn = Rotation.from_matrix(camera.pose[:3, :3]).as_quat()
-    mount = dict(
-        zip(("x", "y", "z", "qx", "qy", "qz", "qw"), (*camera.position, *turn), strict=True)
-    )
-    mount |= {"frame-id": profile.base_frame, "child-frame-id": camera.frame}
     config = resources.files("ta_viz") / "stack.rviz"
+    rviz = Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=stack.namespace,
+        arguments=["-d", str(config), "-f", profile.frame],
+        parameters=[{"use_sim_time": not stack.hardware}],
+        remappings=[*REMAPPINGS, ("camera/color/image_raw", camera.color_topic)],
+    )
+    if stack.hardware:  # The drivers publish the arm's frames and the camera's.
+        if profile.frame == profile.base_frame:
+            return [rviz]
+        return [rviz, _fixed_frame(stack, profile.base_frame, profile.frame, profile.table.pose)]
+    robot = Node(
+        package="robot_state_publisher",
+        executable="robot_state_publisher",
+        namespace=stack.namespace,
+        parameters=[
+            _typed({"robot_description": robot_description(profile), "use_sim_time": True})
+        ],
+        remappings=[*REMAPPINGS, ("joint_states", profile.arm.joint_state_topic)],
+    )
     return [
-        Node(
-            package="robot_state_publisher",
-            executable="robot_state_publisher",
-            namespace=stack.namespace,
-            parameters=[
-                _typed({"robot_description": robot_description(profile), "use_sim_time": True})
-            ],
-            remappings=[*REMAPPINGS, ("joint_states", profile.arm.joint_state_topic)],
-        ),
-        Node(
-            package="tf2_ros",
-            executable="static_transform_publisher",
-            namespace=stack.namespace,
-            arguments=[word for key, value in mount.items() for word in (f"--{key}", str(value))],
-            remappings=REMAPPINGS,
-        ),
-        Node(
-            package="rviz2",
-            executable="rviz2",
-            namespace=stack.namespace,
-            arguments=["-d", str(config), "-f", profile.base_frame],
-            parameters=[{"use_sim_time": True}],
-            remappings=[*REMAPPINGS, ("camera/color/image_raw", camera.color_topic)],
-        ),
+        rviz,
+        robot,
+        _fixed_frame(stack, camera.mount or profile.frame, camera.frame, camera.pose),
     ]
+
+
+def _fixed_frame(stack: Stack, parent: str, child: str, pose: Array) -> Node:
+    numbers = (*pose[:3, 3], *Rotation.from_matrix(pose[:3, :3]).as_quat())
+    options = dict(zip(("x", "y", "z", "qx", "qy", "qz", "qw"), numbers, strict=True))
+    options |= {"frame-id": parent, "child-frame-id": child}
+    return Node(
+        package="tf2_ros",
+        executable="static_transform_publisher",
+        namespace=stack.namespace,
+        arguments=[word for key, value in options.items() for word in (f"--{key}", str(value))],
+        remappings=REMAPPINGS,
+    )

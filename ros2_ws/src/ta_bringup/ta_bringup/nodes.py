@@ -42,6 +42,7 @@ class Stack:
     environment: dict[str, str]
     nodes: dict[str, Parameters]
     """Parameters by Python package. Each has a module `node`."""
+    hardware: bool
 
 
 def simulated_stack(given: Mapping[str, str]) -> Stack:
@@ -90,6 +91,7 @@ def _stack(arguments: Mapping[str, str], nodes: dict[str, Parameters], hardware:
         namespace=absolute_namespace(arguments["namespace"]),
         environment=discovery_environment(arguments["discovery"], arguments["peers"]) | _ONE_THREAD,
         nodes={package: common | nodes[package] for package in here},
+        hardware=hardware,
     )
 
 

@@ -101,7 +101,9 @@ class Resolver:
         for call in sorted(plain, key=lambda call: bool(call.args) or call.name == "other"):
             found = self._filter(call, found, term, subjects)
         # "The red one" is the red cube when it is to be moved, and the red bowl when filled.
-        found = [o for o in found if o.is_container == (role == "container")] or found
+        fitting = [o for o in found if (o.is_container if role == "container" else o.movable)]
+        # But "the mug" is every mug, also one whose inside is hidden.
+        found = found if any(f.args for f in term.looks) else fitting or found
         if role == "subject" and term.quantity == "all" and Call("bowl") not in term.filters:
             found = [o for o in found if o.movable]
         ranks = [f for f in term.filters if f.name in RANKS]

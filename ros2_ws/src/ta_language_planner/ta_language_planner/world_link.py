@@ -56,7 +56,7 @@ class WorldLink:
     ) -> list[Prospect]:
         """As `ta_core.foresight.Imagination` has it."""
         if not self._fault():
-            frame = self._node.profile.base_frame
+            frame = self._node.profile.frame
             call = self._client.call_async(
                 imagine_request(scene, frame, instructions, alternatives)
             )

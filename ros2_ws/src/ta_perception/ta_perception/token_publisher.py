@@ -28,7 +28,7 @@ class TokenPublisher:
         self._tokenizer = self._tokenizer or ThreadPoolExecutor(1).submit(self._load)
         if not self._tokenizer.done():
             return
-        base = self._profile.base_frame
+        base = self._profile.frame
         try:
             [tokens] = self._tokenizer.result().tokens([scene], [frame])
             self._out.publish(tokens_to_msg(tokens, base))

@@ -6,8 +6,14 @@ from typing import Any
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.task import Future
 from ta_core.instruction import Outcome
+
+_FLOOD = 200
+"""Requests that may wait. One that is pushed out of the queue gets no answer at all."""
+_RESULTS_KEPT = 10
+"""Seconds. Jazzy's default is 900, in which goals pile up."""
 
 
 class SingleGoalServer:
@@ -36,6 +42,8 @@ class SingleGoalServer:
             goal_callback=self._on_goal,
             handle_accepted_callback=self._on_accepted,
             cancel_callback=self._on_cancel,
+            goal_service_qos_profile=QoSProfile(depth=_FLOOD),
+            result_timeout=_RESULTS_KEPT,
         )
 
     @property

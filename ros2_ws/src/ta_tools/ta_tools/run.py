@@ -108,8 +108,8 @@ def _check(case: dict[str, Any]) -> tuple[str, SceneSpec]:
 
 
 def _positions(spec: SceneSpec, truth: Scene) -> dict[str, list[float]]:
-    """As in scene files: the centre, or for a bowl the centre of its base."""
-    points = {o.id: (*o.xy, o.bottom) if o.is_container else o.position for o in truth}
+    """As in scene files: the centre, or for a bowl or a mesh the centre of its base."""
+    points = {o.id: (*o.xy, o.bottom) if o.is_container or o.form else o.position for o in truth}
     return {o.name: [round(v, 5) for v in points[i]] for i, o in enumerate(spec.objects)}
 
 

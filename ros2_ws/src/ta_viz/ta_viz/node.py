@@ -18,7 +18,7 @@ from ta_viz.timeline import Timeline
 
 class VizNode(StackNode):
     def __init__(self) -> None:
-        super().__init__("viz")
+        super().__init__("viz", described=False)
         self._scene, self._progress = Scene(()), Progress()
         self._imagined: Scene | None = None
         self._timeline = Timeline()
@@ -53,7 +53,7 @@ class VizNode(StackNode):
         self._call, self._imagined = None, None
         left = [s.instruction for s in self._progress.subgoals if s.state < SubgoalState.DONE]
         if left and self._imagine.service_is_ready():
-            request = imagine_request(self._scene, self.profile.base_frame, left)
+            request = imagine_request(self._scene, self.profile.frame, left)
             self._call = self._imagine.call_async(request)
             self._call.add_done_callback(self._on_imagined)
 
@@ -62,7 +62,7 @@ class VizNode(StackNode):
             self._imagined = scene_from_msg(response.scenes[-1])
 
     def _draw(self) -> None:
-        workspace, frame = self.profile.workspace, self.profile.base_frame
+        workspace, frame = self.profile.workspace, self.profile.frame
         self._markers_out.publish(
             draw(self._scene, self._progress, workspace, frame, self._imagined, self._timeline)
         )
