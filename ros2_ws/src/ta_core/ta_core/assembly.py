@@ -106,6 +106,8 @@ def _check_names(tree: LinkTree, profile: "Profile") -> None:
         for name in (name for name in names if name not in moving):
             known = ", ".join(moving)
             raise DocumentError(f"{field}: the URDF has no {name!r} that moves, only {known}")
+    if shared := sorted(set(arm.joints) & set(gripper.joints)):
+        raise DocumentError(f"gripper.joints: {shared[0]!r} is one of arm.joints")
     if any(joint.kind != "fixed" for joint in tree.chain(profile.base_frame)):
         raise DocumentError(f"base_frame: {profile.base_frame!r} moves with the arm")
     chain = [joint.name for joint in tree.chain(arm.tool_frame) if joint.kind != "fixed"]
