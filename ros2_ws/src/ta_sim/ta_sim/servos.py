@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 from ta_core.fingers import Fingers
-from ta_core.profile import Gripper, Profile
+from ta_core.profile import Profile
 from ta_core.signals import Array
 
 _ARM_BANDWIDTH = 200.0
@@ -46,15 +46,6 @@ def jaw_set_point(
     stride, lead = fingers.joint_speed * seconds, _FINGER_LEAD / fingers.lever
     moved = min(max(desired, previous - stride), previous + stride)
     return min(max(moved, measured - lead), measured + lead)
-
-
-def finger_set_point(
-    gripper: Gripper, desired: float, previous: float, measured: float, seconds: float
-) -> float:
-    """Moves toward `desired` at the gripper's speed, but waits for a finger that is blocked."""
-    stride = gripper.speed * seconds
-    moved = min(max(desired, previous - stride), previous + stride)
-    return min(max(moved, measured - _FINGER_LEAD), measured + _FINGER_LEAD)
 
 
 def _inertias_at_home(spec: mujoco.MjSpec, profile: Profile) -> list[float]:
