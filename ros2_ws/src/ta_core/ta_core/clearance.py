@@ -20,6 +20,8 @@ _FOOT, _LIP = 0.7 * BOWL_WALL, 0.2 * BOWL_WALL
 """A bowl flares, and fingers taper: an object meets its wall low down, and the hand at the rim."""
 _UNSEEN = 0.002
 """How far a thing may reach beyond its points."""
+_SQUAT, _DROP_STEP = 1.15, 0.01
+"""What is no higher than this, over its width, may fall further than one step."""
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -46,6 +48,14 @@ class Hand:
         if form := item.form:
             return bool(pinches(form, self))
         return item.label in SHAPES and min(item.extents[:2]) + self.slack / 2 <= self.max_opening
+
+    def misfit(self, item: SceneObject) -> str:
+        """Why it does not fit."""
+        if not item.form and item.label not in SHAPES:
+            return "the camera does not see its shape"
+        if min(item.extents[:2]) + self.slack / 2 > self.max_opening:
+            return "it is too wide for the hand"
+        return "it is too flat to grip" if item.extents[2] < CONTACT else "it has no sides to grip"
 
     def grasp_height(self, item: SceneObject) -> float:
         """The height of the grasp point: the centre, unless the palm or the table forbids it."""
@@ -146,6 +156,19 @@ def best_grasp(hand: Hand, item: SceneObject, others: Iterable[SceneObject]) -> 
         for hold in holds(hand, item)
     ]
     return max(options, key=lambda option: option[1], default=(0.0, -_OPEN))
+
+
+def releases(placed: SceneObject, others: Iterable[SceneObject]) -> list[SceneObject]:
+    """Where the hand may let go of it, the lowest first.
+
+    A hand does not fit into every container, so what cannot topple may be dropped into one.
+    """
+    rims = [o.top for o in others if o.cavity and placed.is_inside(o)]
+    drop = max(rims, default=0.0) - placed.bottom
+    if placed.extents[2] > _SQUAT * min(placed.extents[:2]):
+        drop = min(drop, _DROP_STEP)
+    heights = np.linspace(0, drop, int(np.ceil(drop / _DROP_STEP)) + 1)[1:] if drop > 0 else []
+    return [placed, *(placed.placed(*placed.xy, placed.bottom + h, placed.yaw) for h in heights)]
 
 
 def _plain_hold(hand: Hand, item: SceneObject, yaw: float) -> Hold:

@@ -112,7 +112,9 @@ class Grounder:
             return [Fact("between", o.id, tuple(a.id for a in anchors)) for o in subjects]
         if name in ("on", "in", "instead", "against") and len(anchors) > 1:
             return self._shared_out(name, subjects, anchors)
-        if name == "on" and anchors[0].movable:
+        if name == "on" and _side_by_side(subjects, anchors[0]):
+            return [Fact("on", o.id, (anchors[0].id,), "side by side") for o in subjects]
+        if name == "on" and not anchors[0].is_container:
             return self._stack([anchors[0], *sorted(subjects, key=stacking_order)])
         return [self._pair(name, o, anchor, length) for o in subjects for anchor in anchors]
 
@@ -180,7 +182,7 @@ class Grounder:
         self, groups: list[Objects], by_color: bool, asked: bool
     ) -> dict[int, SceneObject]:
         """A bowl for each group, by its index. Unless `asked`, only where the colours invite it."""
-        bowls = [o for o in self.scene if o.is_container]
+        bowls = [o for o in self.scene if o.is_container and not any(o in g for g in groups)]
         homes = {
             k: b for k, g in enumerate(groups) for b in bowls if by_color and b.color == g[0].color
         }
@@ -273,6 +275,12 @@ class Grounder:
 def stacking_order(item: SceneObject) -> tuple[bool, int, float]:
     """Flat before round, wide before narrow, and low before high."""
     return not item.has_flat_top, -round(item.width / 0.01), round(item.bottom, 2)
+
+
+def _side_by_side(subjects: Objects, base: SceneObject) -> bool:
+    """Whether several things on `base` means each on it, as on a book, rather than a tower."""
+    areas = [o.extents[0] * o.extents[1] for o in (base, *subjects)]
+    return len(subjects) > 1 and bool(base.form) and base.has_flat_top and areas[0] > sum(areas[1:])
 
 
 def _keep_stacks_whole(conditions: list[Condition], scene: Scene) -> list[Condition]:

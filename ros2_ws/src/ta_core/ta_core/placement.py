@@ -6,15 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from ta_core import captioner
+from ta_core import bulk, captioner
 from ta_core.binding import bind, ids
 from ta_core.checker import Fact, margin, project
-from ta_core.clearance import Hand, body_clearance, grasp_yaws, hand_clearance
+from ta_core.clearance import Hand, Hold, body_clearance, hold_clearance, holds, releases
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.form import turned
 from ta_core.grammar import parse
 from ta_core.grounding import Grounder
 from ta_core.instruction import Instruction
-from ta_core.scene import BOWL_FLOOR, CONTACT, Scene, SceneObject, Vector
+from ta_core.scene import CONTACT, Scene, SceneObject, Vector
 from ta_core.selection import AmbiguousError, Resolver
 from ta_core.signals import Array
 from ta_core.workspace import Workspace
@@ -27,6 +28,10 @@ _PITCH = 0.005
 _BATCH = 400
 _MARGIN = 0.004
 """How far inside a relation's bounds to aim, so that it survives the error of placing."""
+_PUSHER = 0.05
+"""The room that the hand needs behind what it pushes."""
+_SPACE = 0.028
+"""Between neighbours, as a person would leave it."""
 _UNSEEN = 0.5
 """The cost of a place that the camera cannot see, as metres from the ideal one."""
 _NOT_MOVES = ("keep", "clear", "swap", "line", "tower", "group", "spread", "corners", "sort")
@@ -57,9 +62,8 @@ class Placer:
                 room = self.room(item, pose, xy[batch], obstacles)
                 if (room >= ROOM).any():
                     # In a bowl, room left beside this object is room taken from the next.
-                    comfort = (
-                        0 if any(f.name == "in" for f in facts) else np.minimum(room, _COMFORT)
-                    )
+                    packed = any(f.name == "in" and not scene[f.anchors[0]].form for f in facts)
+                    comfort = 0 if packed else np.minimum(room, _COMFORT)
                     score = np.where(room >= ROOM, cost[batch] - 2 * comfort, np.inf)
                     x, y = xy[batch[np.argmin(score)]]
                     return pose.placed(x, y, pose.bottom, pose.yaw)
@@ -76,12 +80,23 @@ class Placer:
                 ..., None
             ]
             way = [start + (xy - start) * share for share in np.linspace(0.1, 1, 10)]
-            way.append(start - heading * item.width)
+            way.append(start - heading * (_PUSHER if item.form else item.width))
             return np.asarray(np.min([body_clearance(item, at, obstacles) for at in way], axis=0))
-        grasps = [
-            hand_clearance(self.hand, pose, xy, yaw, obstacles) for yaw in grasp_yaws(pose)[:4]
-        ]
-        return np.minimum(body_clearance(pose, xy, obstacles), np.max(grasps, axis=0))
+        ways = self._holds(item, obstacles) if item.form else holds(self.hand, pose)[:4]
+        gentle, *dropped = (
+            np.max([hold_clearance(self.hand, at, xy, way, obstacles) for way in ways], axis=0)
+            for at in releases(pose.placed(*xy.reshape(-1, 2)[0], pose.bottom, pose.yaw), obstacles)
+        )
+        # A drop will do, but is no comfort.
+        room = np.max([gentle, *(np.minimum(room, ROOM) for room in dropped)], axis=0)
+        return np.minimum(body_clearance(_boxed(pose), xy, obstacles), room)
+
+    def _holds(self, item: SceneObject, obstacles: Collection[SceneObject]) -> list[Hold]:
+        """It is put down as it was taken, so only those count that have room where it stands."""
+        ways, xy = holds(self.hand, item), np.array(item.xy)
+        real = [o for o in obstacles if o.id >= 0]
+        free = [way for way in ways if hold_clearance(self.hand, item, xy, way, real) >= ROOM / 2]
+        return (free or ways)[:6]
 
     def _levels(
         self, item: SceneObject, facts: Sequence[Fact], scene: Scene, obstacles: list[SceneObject]
@@ -91,32 +106,58 @@ class Placer:
         bases = [scene[f.anchors[0]] for f in facts if f.name == "on"]
         bowls = [scene[f.anchors[0]] for f in facts if f.name == "in"]
         bowls += [o for o in scene for xy in exact if item.placed(*xy, 0).is_inside(o)]
-        pushable = item.has_flat_top and item.bottom <= CONTACT and not (bases or bowls)
+        pushable = item.slides and item.bottom <= CONTACT and not (bases or bowls)
         if not (self.hand.fits(item) or pushable):
             return
         if not bases:
             # What fits in a bowl must not depend on where the bowl stands.
-            grid = _grid(self.area) + (bowls[0].xy - self.area.centre if bowls else 0)
+            grid = _grid(self.area) + (bulk.middle(bowls[0]) - self.area.centre if bowls else 0)
             xy = np.concatenate([np.reshape(exact, (-1, 2)), grid])
             xy = xy[self.area.inset(xy) >= _MARGIN]
-            for bowl in (o for o in scene if o.is_container):
-                inside = np.linalg.norm(xy - bowl.xy, axis=-1) < bowl.width / 2
-                xy = xy[inside == (bowl in bowls)]
-            bottom = bowls[0].bottom + BOWL_FLOOR if bowls else 0.0
-            touching = [scene[f.anchors[0]].yaw for f in facts if f.name == "against"]
-            for yaw in dict.fromkeys([*touching, 0.0, item.yaw]):
-                yield item.placed(*item.xy, bottom, yaw), *self._rate(item, facts, scene, xy)
+            for bowl in (o for o in scene if o.is_container and o.id != item.id):
+                # The container may itself stand in another.
+                if not (bowls and bowls[0].is_inside(bowl)):
+                    xy = xy[_over_mouth(bowl, xy) == (bowl in bowls)]
+            yaws = self._yaws(item, facts, scene)
+            for yaw in yaws:
+                pose = item.placed(*item.xy, bowls[0].floor if bowls else 0.0, yaw)
+                yield pose, *self._rate(pose, facts, scene, xy)
+            for dish in (o for o in bowls[:1] if _lies_across(item, o)):
+                for yaw in yaws:
+                    pose = item.placed(*item.xy, dish.top, yaw)
+                    yield pose, *self._rate(pose, facts, scene, bulk.middle(dish)[None])
             # A full bowl takes a second layer.
             bases = [
-                o for o in obstacles for bowl in bowls if o.is_inside(bowl) and o.bottom < CONTACT
+                o
+                for o in obstacles
+                for bowl in bowls
+                if o.is_inside(bowl) and o.bottom < bowl.floor + CONTACT / 2
             ]
         for base in (o for o in bases if o.has_flat_top and self.area.inset(np.array(o.xy)) >= 0):
-            pose = item.placed(*base.xy, base.top, base.yaw)
-            yield pose, *self._rate(item, facts, scene, np.array([base.xy]))
+            for yaw in self._yaws(item, facts, scene) if item.form else [base.yaw]:
+                pose = item.placed(*item.xy, base.top, yaw)
+                xy = (bulk.middle(base) - bulk.balance(pose))[None]
+                if base.form:
+                    xy = xy + _grid(self.area) - self.area.centre
+                    xy = xy[(bulk.footing(pose, xy, base) > 0) & (self.area.inset(xy) >= _MARGIN)]
+                yield pose, *self._rate(pose, facts, scene, xy)
+
+    def _yaws(self, item: SceneObject, facts: Sequence[Fact], scene: Scene) -> list[float]:
+        """A plain shape is squared up. Anything else is turned only if it must be."""
+        if not item.form:
+            touching = [scene[f.anchors[0]].yaw for f in facts if f.name == "against"]
+            return list(dict.fromkeys([*touching, 0.0, item.yaw]))
+        if item.is_round or not self.hand.fits(item):
+            return [item.yaw]
+        square = next((scene[f.anchors[0]].yaw for f in facts if f.anchors), 0.0)
+        turns = (square - item.yaw + np.arange(1, 5) * np.pi / 4 + np.pi / 2) % np.pi - np.pi / 2
+        return [item.yaw, *(item.yaw + turn for turn in sorted(turns, key=abs))]
 
     def _rate(
         self, item: SceneObject, facts: Sequence[Fact], scene: Scene, xy: Array
     ) -> tuple[Array, Array]:
+        """`item` stands where it starts from, at the height and the yaw that it is to have."""
+        scene = scene.with_objects(item)
         for fact in facts:
             xy = xy[margin(fact, xy, scene, self.area) >= _MARGIN]
         overhang = np.maximum(item.width / 2 - self.area.inset(xy), 0)
@@ -129,11 +170,13 @@ class Placer:
         """How far each point is from what a person would picture, in metres."""
         anchors = [scene[i] for i in fact.anchors]
         offset = xy - np.array(anchors[0].xy if anchors else fact.point)
+        if fact.name in ("side", "near", "on", "in") and (item.form or anchors[0].form):
+            return self._dislike_bulk(fact, item, xy, anchors[0])
         slack = margin(fact, xy, scene, self.area)
         match fact.name:
             case "side" if fact.length is None:
                 ahead, aside = project(offset, self.area.axis(fact.word))
-                return np.abs(ahead - (item.width + anchors[0].width) / 2 - 0.028) + 2 * aside
+                return np.abs(ahead - (item.width + anchors[0].width) / 2 - _SPACE) + 2 * aside
             case "moved":
                 ahead, aside = project(offset, np.array(fact.axis))
                 return np.abs(ahead - 0.08) + 2 * aside
@@ -148,6 +191,24 @@ class Placer:
             case "at" | "near" | "against":
                 return -np.minimum(slack, 0.085)
         return -np.minimum(slack, 0.03)
+
+    def _dislike_bulk(self, fact: Fact, item: SceneObject, xy: Array, anchor: SceneObject) -> Array:
+        if fact.name == "side":
+            beyond, aside = bulk.past(item, xy, anchor, self.area.axis(fact.word))
+            return np.abs(beyond - (_SPACE if fact.length is None else fact.length)) + 2 * aside
+        if fact.name == "near":
+            # Side by side as the camera sees them, neither hides the other.
+            heading = np.arctan2(*(xy - anchor.xy).T) - np.arctan2(*np.subtract(anchor.xy, self.eye[:2])) if self.eye else np.pi / 2
+            distance = anchor.distance(xy, item.outline(), item.yaw)
+            return np.asarray(np.abs(distance - _SPACE) + 0.03 * np.abs(np.cos(heading)))
+        if fact.name == "in":
+            # Near the wall of a large container, it leaves room for the next.
+            return np.abs(body_clearance(item, xy, [anchor]) - _COMFORT)
+        off_centre = np.linalg.norm(xy + bulk.balance(item) - bulk.middle(anchor), axis=-1)
+        if fact.word and (form := anchor.form) and (top := form.flat_top):
+            inset = top.depth(anchor.local(xy), turned(item.outline(), -anchor.yaw))
+            return np.asarray(5 * np.maximum(-inset, 0) - off_centre)
+        return np.asarray(off_centre)
 
 
 def read_instruction(
@@ -192,8 +253,33 @@ def _hidden(pose: SceneObject, xy: Array, obstacles: list[SceneObject], eye: Vec
         heights = np.linspace(max(other.bottom, pose.top), other.top, 5)
         shares = (heights - pose.top) / (eye[2] - pose.top)
         sight = xy + shares[:, None, None] * (np.array(eye[:2]) - xy)
-        hidden |= (np.linalg.norm(sight - other.xy, axis=-1) < 0.6 * other.width).any(axis=0)
+        if not other.form:
+            hidden |= (np.linalg.norm(sight - other.xy, axis=-1) < 0.6 * other.width).any(axis=0)
+            continue
+        for height, points in zip(heights, sight, strict=True):
+            close = np.linalg.norm(points - other.xy, axis=-1) < other.width
+            distance = other.distance(points[close], np.zeros((1, 2)), 0.0, height)
+            hidden[close] |= (distance < CONTACT) & ~_over_mouth(other, points[close])
     return hidden
+
+
+def _over_mouth(container: SceneObject, xy: Array) -> Array:
+    if not container.form:
+        return np.asarray(np.linalg.norm(xy - container.xy, axis=-1) < container.width / 2)
+    cavity = container.cavity
+    return cavity.mouth.depth(container.local(xy)) > 0 if cavity else np.zeros(len(xy), bool)
+
+
+def _lies_across(item: SceneObject, container: SceneObject) -> bool:
+    """As a banana does on a plate whose floor is too small for it."""
+    shallow = container.form and container.top - container.floor < bulk.SHALLOW
+    return bool(shallow) and item.extents[2] < item.width / 2
+
+
+def _boxed(item: SceneObject) -> SceneObject:
+    """The low level keeps the whole box of what it carries clear of other things."""
+    label = "cylinder" if item.is_round else "cube"
+    return replace(item, label=label, points=None) if item.form else item
 
 
 @cache

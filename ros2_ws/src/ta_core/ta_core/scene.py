@@ -70,6 +70,11 @@ class SceneObject:
         return max(self.extents[:2])
 
     @property
+    def kind(self) -> str:
+        """What to call it, as in "white mug" or "red cube"."""
+        return self.names[0] if self.names else f"{self.color} {self.label}"
+
+    @property
     def form(self) -> Form | None:
         """What its points say of its shape. None for a plain shape."""
         return None if self.points is None else form_of(self.points)
@@ -190,6 +195,11 @@ class Scene:
             if o.id == object_id:
                 return o
         raise KeyError(object_id)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it holds only what the learned parts were trained on."""
+        return not any(o.form for o in self.objects)
 
     def with_objects(self, *changed: SceneObject) -> "Scene":
         """This scene with the given objects added, or put in place of those with their ids."""

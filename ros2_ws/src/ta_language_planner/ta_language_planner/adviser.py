@@ -45,7 +45,8 @@ class Adviser:
         return min(ranked, key=lambda pair: pair[1] + _DETOUR_COST * pair[0].moved.gap(move.moved))
 
     def _risks(self, moves: Sequence[Move], alternatives: bool = False) -> list[float]:
-        if not (self._imagination and moves):
+        # The world model knows only the plain shapes.
+        if not (self._imagination and moves and moves[0].before.is_plain):
             return []
         instructions = [move.instruction(self._placer.area) for move in moves]
         try:

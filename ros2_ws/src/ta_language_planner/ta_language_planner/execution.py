@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+import numpy as np
 from ta_core import captioner
 from ta_core.checker import unmet
 from ta_core.errors import ErrorCode, TaskError
@@ -103,7 +104,7 @@ class Execution:
     def reconsider(self, belief: Belief, scene: Scene) -> bool:
         """At a boundary or a surprise: whether to break off the running move and plan anew."""
         move = self._active
-        if not move or self._second_thoughts >= _SECOND_THOUGHTS:
+        if not move or not move.before.is_plain or self._second_thoughts >= _SECOND_THOUGHTS:
             return False
         item = move.moved
         if item.id in scene and math.dist(scene[item.id].position, item.position) < _ARRIVED:
@@ -178,5 +179,9 @@ def _aimed(move: Move, scene: Scene) -> Move:
     target = move.moved
     if support := move.after.support(target):
         base = scene[support.id]
-        target = scene[target.id].placed(*base.xy, base.top, base.yaw)
+        if target.form or base.form:
+            (x, y), yaw = np.add(target.xy, base.xy) - support.xy, target.yaw
+        else:
+            (x, y), yaw = base.xy, base.yaw
+        target = scene[target.id].placed(x, y, base.top, yaw)
     return Move(scene, target, move.reason)

@@ -182,7 +182,7 @@ def _sites(
         found.append(starts[:, None] + form)
     sites = np.concatenate(found)
     sites = sites[area.inset(sites).min(axis=-1) >= width / 2]
-    for bowl in (o for o in scene if o.is_container):
+    for bowl in (o for o in scene if o.is_container and o not in members):
         sites = sites[
             np.linalg.norm(sites - bowl.xy, axis=-1).min(axis=-1) >= bowl.width / 2 + 0.9 * width
         ]

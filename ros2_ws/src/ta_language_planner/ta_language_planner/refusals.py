@@ -29,10 +29,11 @@ def no_place(fact: Fact, scene: Scene, placer: Placer) -> TaskError | None:
     item, area = scene[fact.subject], placer.area
     name = captioner.name(item, scene, area)
     if not placer.hand.fits(item):
-        if not item.has_flat_top or item.bottom > CONTACT:
-            return _impossible(f"I can neither lift nor push {name}. Move it by hand.")
+        why = placer.hand.misfit(item)
+        if not item.slides or item.bottom > CONTACT:
+            return _impossible(f"I can neither lift nor push {name}: {why}. Move it by hand.")
         if fact.name in ("on", "in"):
-            return _impossible(f"I cannot lift {name}: it is too wide. I can only push it.")
+            return _impossible(f"I cannot lift {name}: {why}. I can only push it.")
     for anchor in (scene[i] for i in fact.anchors):
         other = captioner.name(anchor, scene, area)
         if area.inset(np.array(anchor.xy)) < 0:

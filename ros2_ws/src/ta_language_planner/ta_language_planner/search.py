@@ -184,10 +184,10 @@ class _Builder:
         """Takes the place of objects that must move anyway; failing that, of bystanders."""
         scene, anchors = self.scene, self._anchors(item.id)
         bases = [scene[f.anchors[0]] for f in self.facts[item.id] if f.name == "on"]
-        covers = {o.id for base in bases for o in scene.load(base)}
+        covers = {o.id for base in bases for o in scene.load(base) if not self._is_settled(o)}
         needed = {*self.facts, *(a for i in self.facts for a in self._anchors(i))} - loose
         needed |= {
-            o.id for o in scene if not o.movable or any(x.id in needed for x in scene.load(o))
+            o.id for o in scene if self._stays(o) or any(x.id in needed for x in scene.load(o))
         }
         bystanders = [o for o in scene if o.id not in needed | loose | covers]
         bystanders.sort(key=lambda o: len(scene.load(o)))
@@ -246,7 +246,7 @@ class _Builder:
 
     def _neighbour_to_move(self, item: SceneObject) -> SceneObject:
         """The object whose going best frees `item` for the hand."""
-        tops = [o for o in self.scene if o.movable and o.id != item.id and not self.scene.load(o)]
+        tops = [o for o in self.scene.without(item.id) if not (self._stays(o) or self.scene.load(o))]
         near = [
             o for o in tops if o.gap(item) < self.placer.hand.palm_length and o.id not in self.kept
         ]
@@ -263,6 +263,16 @@ class _Builder:
         if not near:
             raise refusals.walled_in(item, self.scene, self.area)
         return max(near, key=gain)
+
+    def _stays(self, item: SceneObject) -> bool:
+        """Nobody wants a tray or a book shoved aside unasked."""
+        unasked = item.id not in self.facts
+        return not item.movable or (unasked and bool(item.form) and not self.placer.hand.fits(item))
+
+    def _is_settled(self, item: SceneObject) -> bool:
+        """Whether it has its place already on a top that it is to share."""
+        shared = [f for f in self.facts.get(item.id, []) if f.name == "on" and f.word]
+        return bool(shared) and not unmet(shared, self.scene, self.area)
 
     def _graspable(self, item: SceneObject) -> bool:
         hand = self.placer.hand

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from ta_core.bulk import footing
 from ta_core.checker import Fact
 from ta_core.clearance import Hand, body_clearance
 from ta_core.errors import ErrorCode, TaskError
@@ -15,7 +16,7 @@ from ta_core.placement import resolve_instruction
 from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene, SceneObject
 
-from ta_low_level.grasps import grasps, seated
+from ta_low_level.grasps import grasps, placings, seated
 from ta_low_level.pick_and_place import pick_and_place
 from ta_low_level.push import push, why_not_push
 from ta_low_level.robot import Action, Robot
@@ -24,6 +25,7 @@ Skill = Callable[[Robot, Scene, SceneObject], Action[None]]
 
 SKILLS: dict[str, Skill] = {"pick_and_place": pick_and_place, "push": push}
 """In order of preference."""
+NAME = "geometric skills"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Choice:
     vetoes: int = 0
     unproven: tuple[Fact, ...] = ()
     """What the move is only believed to bring about. A fresh view must confirm it."""
+    decided_by: str = ""
+    """Who chose, if the policy left the choice to another."""
 
 
 class VetoedError(TaskError):
@@ -52,7 +56,7 @@ def choose(instruction: Instruction, scene: Scene, profile: Profile) -> Choice:
     objections = []
     for name in allowed:
         if not (why := objection(name, profile.hand, scene, placed)):
-            return Choice(SKILLS[name], placed)
+            return Choice(SKILLS[name], placed, decided_by=NAME)
         objections.append(why)
     raise _impossible(placed, f"{', and '.join(objections)}. Make room, or choose another move")
 
@@ -72,7 +76,7 @@ def require_free(item: SceneObject, scene: Scene, profile: Profile) -> None:
     if not item.movable:
         raise _impossible(item, "stays where it is. Move something else")
     if load := scene.load(item):
-        raise _impossible(item, f"carries the {load[-1].color} {load[-1].label}. Move that first")
+        raise _impossible(item, f"carries the {load[-1].kind}. Move that first")
     if not profile.workspace.within_reach(item.xy):
         raise _impossible(item, "is far outside the work area. Put it back by hand")
 
@@ -84,10 +88,8 @@ def checked(wanted: SceneObject, scene: Scene, profile: Profile) -> SceneObject:
     if profile.workspace.inset(np.array(wanted.xy)) < -CONTACT:
         raise _impossible(item, "would end outside the work area. Choose a place inside")
     placed, support = seated(wanted, scene), rest.support(wanted)
-    if not placed or (
-        support and (not support.has_flat_top or placed.gap(support) > support.width / 2)
-    ):
-        raise _impossible(item, "would not stand there. Choose the table, a bowl or a flat top")
+    if not placed or (support and not _stays_on(placed, support)):
+        raise _impossible(item, "would not stand there. Choose the table, a container or a flat top")
     if body_clearance(placed, np.array(placed.xy), rest) < -CONTACT / 2:
         raise _impossible(item, "would run into another object there. Choose a free place")
     return placed
@@ -100,15 +102,21 @@ def objection(skill: str, hand: Hand, scene: Scene, placed: SceneObject) -> str:
     return (why := _why_not_lift(hand, scene, placed)) and f"cannot be lifted, as {why}"
 
 
+def _stays_on(item: SceneObject, base: SceneObject) -> bool:
+    if item.form or base.form:
+        return base.has_flat_top and bool(footing(item, np.array(item.xy), base) > -CONTACT)
+    return base.has_flat_top and item.gap(base) <= base.width / 2
+
+
 def _why_not_lift(hand: Hand, scene: Scene, placed: SceneObject) -> str:
     if not hand.fits(placed):
-        return "it is too wide for the hand"
-    if not grasps(hand, scene[placed.id], scene):
+        return hand.misfit(placed)
+    if not (ways := grasps(hand, scene[placed.id], scene)):
         return "the hand has no room around it"
-    if not grasps(hand, placed, scene):
+    if not any(placings(hand, way.hold, placed, scene) for way in ways):
         return "the hand has no room where it should go"
     return ""
 
 
 def _impossible(item: SceneObject, fault: str) -> TaskError:
-    return TaskError(ErrorCode.IMPOSSIBLE, f"The {item.color} {item.label} {fault}.")
+    return TaskError(ErrorCode.IMPOSSIBLE, f"The {item.kind} {fault}.")

@@ -1,7 +1,8 @@
 """The skill of lifting an object and putting it down somewhere else."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from ta_core.clearance import body_clearance
@@ -11,13 +12,16 @@ from ta_core.signals import Array
 
 from ta_low_level.attempts import first_feasible
 from ta_low_level.collision import Grip, upright_pose
-from ta_low_level.grasps import Grasp, grasps, seated
+from ta_low_level.grasps import Grasp, grasps, placings, seated
 from ta_low_level.robot import Action, Robot
 from ta_low_level.routes import Route, hand_pose
 from ta_low_level.watch import Watch
 
 _DROP = 0.0005
 """Objects are let go this far above the surface, rather than pressed into it."""
+_ROUGH_DROP = 0.002
+"""The same over a surface that is known only by its points."""
+_DROP_COST = 0.5
 _MAX_EARLY = 0.08
 _TURN_COST = 0.002
 """The room, in metres, that is worth turning the wrist by one radian."""
@@ -66,40 +70,50 @@ def _place(robot: Robot, placing: _Placing, watch: Watch) -> Action[None]:
 def _plan(
     robot: Robot, scene: Scene, item: SceneObject, placed: SceneObject
 ) -> tuple[Route, Grip, _Placing]:
+    hand, rest = robot.profile.hand, scene.without(item.id)
+
     def plan(grasp: Grasp) -> tuple[Route, Grip, _Placing]:
-        pose = hand_pose(*item.xy, robot.profile.hand.grasp_height(item), grasp.yaw)
-        grip = Grip(item, grasp.width, np.linalg.inv(pose) @ upright_pose(item.position, item.yaw))
+        pose, hold = hand_pose(*grasp.point, grasp.yaw), grasp.hold
+        offset = np.linalg.inv(pose) @ upright_pose(item.position, item.yaw)
+        grip = Grip(item, hold.width, offset, hold)
         approach = robot.router.to_pose(robot.position, pose, scene, _opening(robot, grip))
-        rest = scene.without(item.id)
         return approach, grip, _plan_placing(robot, rest, approach.end, grip, placed)
 
-    return first_feasible(_ranked(robot, item, scene), plan, _no_room(item))
+    def cost(grasp: Grasp) -> float:
+        """A thing of any form must be put down as it was taken, so both ends count."""
+        ends = placings(hand, grasp.hold, placed, rest)
+        drops = [_cost(robot, end) + _DROP_COST * (end.item.bottom - placed.bottom) for end in ends]
+        return _cost(robot, grasp) + min(drops, default=np.inf)
+
+    ranked = sorted(grasps(hand, item, scene), key=cost if item.form else partial(_cost, robot))
+    return first_feasible(ranked, plan, _no_room(item))
 
 
 def _plan_placing(
     robot: Robot, scene: Scene, start: Array, grip: Grip, placed: SceneObject
 ) -> _Placing:
+    drop = _ROUGH_DROP if any(o.form for o in _beneath(placed, scene)) else _DROP
+
     def plan(grasp: Grasp) -> _Placing:
-        pose = hand_pose(*placed.xy, robot.profile.hand.grasp_height(placed) + _DROP, grasp.yaw)
+        x, y, z = grasp.point
         # The fingers are checked as they will be once open, since they open at the far end.
         opening = _opening(robot, grip)
-        carry = robot.router.to_pose(start, pose, scene, opening, grip)
-        return _Placing(carry, robot.router.to_home(carry.end, scene.with_objects(placed), opening))
+        carry = robot.router.to_pose(start, hand_pose(x, y, z + drop, grasp.yaw), scene, opening, grip)
+        after = scene.with_objects(replace(placed, yaw=grasp.item.yaw))
+        return _Placing(carry, robot.router.to_home(carry.end, after, opening))
 
-    options = [grasp for grasp in _ranked(robot, placed, scene) if grasp.spans(grip.width)]
-    return first_feasible(options, plan, _no_room(placed))
+    options = placings(robot.profile.hand, grip.hold, placed, scene)
+    return first_feasible(sorted(options, key=partial(_cost, robot)), plan, _no_room(placed))
 
 
-def _ranked(robot: Robot, item: SceneObject, scene: Scene) -> list[Grasp]:
-    def cost(grasp: Grasp) -> float:
-        return _TURN_COST * robot.router.wrist_turn(item.xy, grasp.yaw) - grasp.room
-
-    return sorted(grasps(robot.profile.hand, item, scene), key=cost)
+def _cost(robot: Robot, grasp: Grasp) -> float:
+    turn = robot.router.wrist_turn(grasp.item.xy, grasp.yaw)
+    return _TURN_COST * turn + grasp.hold.cost - grasp.room
 
 
 def _opening(robot: Robot, grip: Grip) -> float:
     hand = robot.profile.hand
-    return min(grip.width + hand.slack, hand.max_opening)
+    return grip.hold.opening if grip.item.form else min(grip.width + hand.slack, hand.max_opening)
 
 
 def _beneath(placed: SceneObject, scene: Scene) -> list[SceneObject]:
@@ -124,5 +138,5 @@ def _free_spots(robot: Robot, scene: Scene, item: SceneObject) -> Iterator[Scene
 
 def _no_room(item: SceneObject) -> TaskError:
     place = f"({item.xy[0]:.2f}, {item.xy[1]:.2f})"
-    message = f"The hand has no room around the {item.color} {item.label} at {place}. Make some."
+    message = f"The hand has no room around the {item.kind} at {place}. Make some."
     return TaskError(ErrorCode.IMPOSSIBLE, message)

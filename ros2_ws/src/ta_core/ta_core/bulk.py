@@ -1,0 +1,78 @@
+"""What relations mean for things of any form: they hold between outlines, not between centres.
+
+Each is a margin in metres at the points `xy` (..., 2), as in `checker`.
+"""
+
+import numpy as np
+
+from ta_core.form import turned
+from ta_core.scene import CONTACT, SceneObject
+from ta_core.signals import Array
+
+RELATIONS = ("side", "near", "against", "off", "on", "in")
+SHALLOW = 0.03
+"""What lies across a container with a lower wall than this, such as a plate, counts as in it."""
+
+_NEAR, _AGAINST, _SIDE_REACH, _EXACT = 0.05, 0.015, 0.1, 0.01
+_CENTRED = 0.013
+"""This near to the middle of a top is on it, however small the top is."""
+
+
+def margin(name: str, item: SceneObject, xy: Array, anchor: SceneObject) -> Array:
+    """For any of `RELATIONS` but "side"."""
+    if name == "on":
+        return footing(item, xy, anchor)
+    if name == "in" and (cavity := anchor.cavity):
+        return cavity.mouth.depth(anchor.local(xy)) - CONTACT / 2
+    if name == "in":
+        return np.asarray(anchor.width / 2 - 0.018 - np.linalg.norm(xy - anchor.xy, axis=-1))
+    distance = anchor.distance(xy, item.outline(), item.yaw)
+    return distance + CONTACT if name == "off" else {"near": _NEAR, "against": _AGAINST}[name] - distance
+
+
+def side_margin(
+    item: SceneObject, xy: Array, anchor: SceneObject, axis: Array, length: float | None
+) -> Array:
+    """Beyond the anchor's end along the unit vector `axis`, and abreast of it."""
+    beyond, aside = past(item, xy, anchor, axis)
+    if length is not None:
+        return np.asarray(_EXACT - np.hypot(beyond - length, aside))
+    across = turned(axis, np.pi / 2)
+    abreast = max(o.reach(way) for o in (item, anchor) for way in (across, -across))
+    wedge = (xy - anchor.xy) @ axis - aside
+    return np.asarray(np.min([beyond + _EXACT, _SIDE_REACH - beyond, abreast - aside, wedge], 0))
+
+
+def past(item: SceneObject, xy: Array, anchor: SceneObject, axis: Array) -> tuple[Array, Array]:
+    """The space between the two along `axis`, and how far their centres are out of line."""
+    offset = xy - anchor.xy
+    beyond = offset @ axis - anchor.reach(axis) - item.reach(-axis)
+    return beyond, np.abs(offset @ turned(axis, np.pi / 2))
+
+
+def footing(item: SceneObject, xy: Array, base: SceneObject) -> Array:
+    """How much further out on `base` the item's centre of mass could safely be."""
+    weight = xy + balance(item)
+    if (form := base.form) and (top := form.flat_top):
+        depth, deepest = top.depth(base.local(weight)), top.reach.min()
+    else:
+        deepest = min(base.extents[:2]) / 2
+        depth = deepest - np.linalg.norm(weight - base.xy, axis=-1)
+    return np.asarray(depth - min(max(_EXACT, min(item.extents[:2]) / 4), deepest - _CENTRED))
+
+
+def balance(item: SceneObject) -> Array:
+    """(2,): from its centre to its centre of mass."""
+    return turned(form.centre_of_mass[:2], item.yaw) if (form := item.form) else np.zeros(2)
+
+
+def middle(holder: SceneObject) -> Array:
+    """(2,): the middle of its cavity or flat top, which a handle puts off its centre."""
+    part = (form := holder.form) and (form.cavity or form.flat_top)
+    return holder.xy + (turned(part.centre, holder.yaw) if part else np.zeros(2))
+
+
+def is_in(item: SceneObject, container: SceneObject) -> bool:
+    """By its height. What is stuck in the mouth of a deep container is not."""
+    shallow = container.top - container.floor < SHALLOW
+    return item.bottom <= container.top + (CONTACT if shallow else -CONTACT)
