@@ -27,7 +27,11 @@ def margin(name: str, item: SceneObject, xy: Array, anchor: SceneObject) -> Arra
     if name == "in":
         return np.asarray(anchor.width / 2 - 0.018 - np.linalg.norm(xy - anchor.xy, axis=-1))
     distance = anchor.distance(xy, item.outline(), item.yaw)
-    return distance + CONTACT if name == "off" else {"near": _NEAR, "against": _AGAINST}[name] - distance
+    return (
+        distance + CONTACT
+        if name == "off"
+        else {"near": _NEAR, "against": _AGAINST}[name] - distance
+    )
 
 
 def side_margin(
@@ -74,5 +78,5 @@ def middle(holder: SceneObject) -> Array:
 
 def is_in(item: SceneObject, container: SceneObject) -> bool:
     """By its height. What is stuck in the mouth of a deep container is not."""
-    shallow = container.top - container.floor < SHALLOW
-    return item.bottom <= container.top + (CONTACT if shallow else -CONTACT)
+    deep = container.form and container.top - container.floor >= SHALLOW
+    return item.bottom <= container.top + (-CONTACT if deep else CONTACT)

@@ -20,8 +20,7 @@ _FOOT, _LIP = 0.7 * BOWL_WALL, 0.2 * BOWL_WALL
 """A bowl flares, and fingers taper: an object meets its wall low down, and the hand at the rim."""
 _UNSEEN = 0.002
 """How far a thing may reach beyond its points."""
-_SQUAT, _DROP_STEP = 1.15, 0.01
-"""What is no higher than this, over its width, may fall further than one step."""
+_DROP_STEP = 0.01
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -57,6 +56,16 @@ class Hand:
             return "it is too wide for the hand"
         return "it is too flat to grip" if item.extents[2] < CONTACT else "it has no sides to grip"
 
+    def opening(self, item: SceneObject, width: float) -> float:
+        """To take it across `width`. The far side of a thing of any form is only guessed at."""
+        return min(width + self.slack * (1.25 if item.form else 1), self.max_opening)
+
+    def could_hold(self, item: SceneObject, width: float, opening: float) -> bool:
+        """Whether closed fingers that are `opening` apart have `item` between them."""
+        if item.form:
+            return max(width / 2.5, width - 1.25 * self.slack) < opening < width + self.slack
+        return abs(opening - width) < min(self.slack * 3 / 8, width / 3)
+
     def grasp_height(self, item: SceneObject) -> float:
         """The height of the grasp point: the centre, unless the palm or the table forbids it."""
         under_palm = item.top - self.palm_height + CONTACT
@@ -89,9 +98,8 @@ def holds(hand: Hand, item: SceneObject) -> list[Hold]:
     """Each up to half a turn of the hand, the best first."""
     if not (form := item.form):
         return [_plain_hold(hand, item, yaw) for yaw in grasp_yaws(item)]
-    # The far side of a thing is only guessed at, so the fingers open wider.
     return [
-        Hold(p.angle, p.width, min(p.width + 1.25 * hand.slack, hand.max_opening), p.point, p.cost)
+        Hold(p.angle, p.width, hand.opening(item, p.width), p.point, p.cost)
         for p in pinches(form, hand)
     ]
 
@@ -165,7 +173,7 @@ def releases(placed: SceneObject, others: Iterable[SceneObject]) -> list[SceneOb
     """
     rims = [o.top for o in others if o.cavity and placed.is_inside(o)]
     drop = max(rims, default=0.0) - placed.bottom
-    if placed.extents[2] > _SQUAT * min(placed.extents[:2]):
+    if not placed.is_squat:
         drop = min(drop, _DROP_STEP)
     heights = np.linspace(0, drop, int(np.ceil(drop / _DROP_STEP)) + 1)[1:] if drop > 0 else []
     return [placed, *(placed.placed(*placed.xy, placed.bottom + h, placed.yaw) for h in heights)]
@@ -174,7 +182,7 @@ def releases(placed: SceneObject, others: Iterable[SceneObject]) -> list[SceneOb
 def _plain_hold(hand: Hand, item: SceneObject, yaw: float) -> Hold:
     width = item.width if item.is_round else item.extents[round(abs(np.sin(yaw - item.yaw)))]
     offset = (0.0, 0.0, hand.grasp_height(item) - item.position[2])
-    return Hold(yaw - item.yaw, width, min(item.width + hand.slack, hand.max_opening), offset)
+    return Hold(yaw - item.yaw, width, hand.opening(item, item.width), offset)
 
 
 def _overlap_in_height(a: SceneObject, b: SceneObject) -> bool:

@@ -143,8 +143,12 @@ class Grounder:
                 return self._moved(item, heading if name == "toward" else -heading, length)
             case "far" | "away":
                 room = max(np.linalg.norm(self.area.landmark(c) - anchor.xy) for c in CORNERS)
-                wanted = max(item.gap(anchor) + _FARTHER, length or (_FAR if name == "far" else 0))
-                return Fact("far", item.id, (anchor.id,), length=min(wanted, float(room) - 0.06))
+                spread = self.area.spread
+                least = _FAR * spread if name == "far" else 0
+                wanted = max(item.gap(anchor) + _FARTHER * spread, length or least)
+                return Fact(
+                    "far", item.id, (anchor.id,), length=min(wanted, float(room) - 0.06 * spread)
+                )
             case "toward":
                 raise self._impossible(f"{self._name(item)} is there already")
         return Fact(name, item.id, (anchor.id,))

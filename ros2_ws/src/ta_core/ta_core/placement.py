@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -89,7 +90,11 @@ class Placer:
         )
         # A drop will do, but is no comfort.
         room = np.max([gentle, *(np.minimum(room, ROOM) for room in dropped)], axis=0)
-        return np.minimum(body_clearance(_boxed(pose), xy, obstacles), room)
+        if pose.form:
+            # The low level lets the box of what it carries overlap another thing by only so much.
+            box = replace(pose, label="cylinder" if pose.is_round else "cube", points=None)
+            room = np.minimum(room, body_clearance(box, xy, obstacles) + CONTACT)
+        return np.minimum(body_clearance(pose, xy, obstacles), room)
 
     def _holds(self, item: SceneObject, obstacles: Collection[SceneObject]) -> list[Hold]:
         """It is put down as it was taken, so only those count that have room where it stands."""
@@ -122,10 +127,10 @@ class Placer:
             for yaw in yaws:
                 pose = item.placed(*item.xy, bowls[0].floor if bowls else 0.0, yaw)
                 yield pose, *self._rate(pose, facts, scene, xy)
-            for dish in (o for o in bowls[:1] if _lies_across(item, o)):
-                for yaw in yaws:
-                    pose = item.placed(*item.xy, dish.top, yaw)
-                    yield pose, *self._rate(pose, facts, scene, bulk.middle(dish)[None])
+            for height, yaw in product(_ledges(item, bowls[0]) if bowls else [], yaws):
+                pose = item.placed(*item.xy, height, yaw)
+                central = np.linalg.norm(xy - bulk.middle(bowls[0]), axis=-1) < 2.5 * _PITCH
+                yield pose, *self._rate(pose, facts, scene, xy[central])
             # A full bowl takes a second layer.
             bases = [
                 o
@@ -172,14 +177,16 @@ class Placer:
         offset = xy - np.array(anchors[0].xy if anchors else fact.point)
         if fact.name in ("side", "near", "on", "in") and (item.form or anchors[0].form):
             return self._dislike_bulk(fact, item, xy, anchors[0])
-        slack = margin(fact, xy, scene, self.area)
+        slack, scale = margin(fact, xy, scene, self.area), self.area.scale
         match fact.name:
             case "side" if fact.length is None:
                 ahead, aside = project(offset, self.area.axis(fact.word))
-                return np.abs(ahead - (item.width + anchors[0].width) / 2 - _SPACE) + 2 * aside
+                return (
+                    np.abs(ahead - (item.width + anchors[0].width) / 2 - _SPACE * scale) + 2 * aside
+                )
             case "moved":
                 ahead, aside = project(offset, np.array(fact.axis))
-                return np.abs(ahead - 0.08) + 2 * aside
+                return np.abs(ahead - 0.08 * scale) + 2 * aside
             case "between":
                 middle = np.mean([o.xy for o in anchors], axis=0)
                 return np.asarray(np.linalg.norm(xy - middle, axis=-1))
@@ -187,9 +194,9 @@ class Placer:
                 return -10 * slack
             case "in":
                 # A cross along the wall leaves room for four, and for the fingers beside each.
-                return np.asarray(np.abs(slack - 0.028) + np.abs(offset).min(axis=-1))
+                return np.asarray(np.abs(slack - 0.028 * scale) + np.abs(offset).min(axis=-1))
             case "at" | "near" | "against":
-                return -np.minimum(slack, 0.085)
+                return -np.minimum(slack, 0.085 * scale)
         return -np.minimum(slack, 0.03)
 
     def _dislike_bulk(self, fact: Fact, item: SceneObject, xy: Array, anchor: SceneObject) -> Array:
@@ -198,7 +205,11 @@ class Placer:
             return np.abs(beyond - (_SPACE if fact.length is None else fact.length)) + 2 * aside
         if fact.name == "near":
             # Side by side as the camera sees them, neither hides the other.
-            heading = np.arctan2(*(xy - anchor.xy).T) - np.arctan2(*np.subtract(anchor.xy, self.eye[:2])) if self.eye else np.pi / 2
+            heading = (
+                np.arctan2(*(xy - anchor.xy).T) - np.arctan2(*np.subtract(anchor.xy, self.eye[:2]))
+                if self.eye
+                else np.pi / 2
+            )
             distance = anchor.distance(xy, item.outline(), item.yaw)
             return np.asarray(np.abs(distance - _SPACE) + 0.03 * np.abs(np.cos(heading)))
         if fact.name == "in":
@@ -270,16 +281,13 @@ def _over_mouth(container: SceneObject, xy: Array) -> Array:
     return cavity.mouth.depth(container.local(xy)) > 0 if cavity else np.zeros(len(xy), bool)
 
 
-def _lies_across(item: SceneObject, container: SceneObject) -> bool:
-    """As a banana does on a plate whose floor is too small for it."""
-    shallow = container.form and container.top - container.floor < bulk.SHALLOW
-    return bool(shallow) and item.extents[2] < item.width / 2
-
-
-def _boxed(item: SceneObject) -> SceneObject:
-    """The low level keeps the whole box of what it carries clear of other things."""
-    label = "cylinder" if item.is_round else "cube"
-    return replace(item, label=label, points=None) if item.form else item
+def _ledges(item: SceneObject, container: SceneObject) -> list[float]:
+    """Heights at which what is too long for the floor may lie on the wall."""
+    if not (container.form and item.is_squat):
+        return []
+    if container.top - container.floor < bulk.SHALLOW:
+        return [container.top]
+    return np.arange(container.floor + 0.01, container.top - 1.5 * CONTACT, 0.01).tolist()
 
 
 @cache

@@ -107,6 +107,11 @@ class SceneObject:
         return bool(form.flat_top) if (form := self.form) else self.label in ("cube", "cylinder")
 
     @property
+    def is_squat(self) -> bool:
+        """Whether it is too low to topple."""
+        return self.extents[2] <= 1.15 * min(self.extents[:2])
+
+    @property
     def slides(self) -> bool:
         """Whether a push moves it without its rolling away."""
         return self.has_flat_top or self.cavity is not None

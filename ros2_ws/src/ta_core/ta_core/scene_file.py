@@ -12,7 +12,7 @@ from ta_core.household import PREFIX, THINGS
 from ta_core.mesh import Mesh
 from ta_core.mesh_source import MeshError, MeshObject, is_household, load_mesh, rgb
 from ta_core.scene import COLORS, SHAPES, Scene, SceneObject, Vector
-from ta_core.standing import ROUNDING, off_table, overlap, unsupported
+from ta_core.standing import ROUNDING, overlap, sunk, unsupported
 from ta_core.workspace import Workspace
 
 MAX_OBJECTS = 12
@@ -143,9 +143,13 @@ class ObjectSpec(Section):
         )
 
 
-class SceneSpec(Section):
+class _Listing(Section):
+    """A scene whose objects may yet be where they cannot stand."""
+
     version: Literal[1] = 1
     objects: tuple[ObjectSpec, ...]
+    drawn_for: Workspace | None = None
+    """The work area that it was laid out in, if it is to be scaled to that of any arm."""
 
     def as_scene(self) -> Scene:
         """The objects where they start. Their ids index `objects`."""
@@ -161,17 +165,23 @@ class SceneSpec(Section):
         return objects
 
     @model_validator(mode="after")
-    def _can_exist(self) -> Self:
+    def _has_meshes(self) -> Self:
         for index, spec in ((k, o) for k, o in enumerate(self.objects) if o.mesh):
             try:
                 spec.load_mesh()
             except MeshError as error:
                 raise ValueError(f"objects[{index}].{error.key}: {error}") from None
+        return self
+
+
+class SceneSpec(_Listing):
+    @model_validator(mode="after")
+    def _can_exist(self) -> Self:
         scene, names = self.as_scene(), [o.name for o in self.objects]
         for index, name in enumerate(names):
             if name in names[:index]:
                 raise ValueError(f"objects[{index}].name: {name!r} is used twice")
-        faults = [(o, off_table(o, TABLE)) for o in scene]
+        faults = [(o, sunk(o)) for o in scene]
         faults += [
             (b, f"overlaps {names[a.id]!r}") for a, b in combinations(scene, 2) if overlap(a, b)
         ]
@@ -182,16 +192,24 @@ class SceneSpec(Section):
         return self
 
 
-def load_scene(path: Path | str) -> SceneSpec:
+def load_scene(path: Path | str, table: Workspace = TABLE) -> SceneSpec:
     """Read a YAML or JSON scene file. Raises DocumentError, naming the file and the field."""
     try:
-        return parse_scene(_files_beside(read_document(Path(path)), Path(path).parent))
+        return parse_scene(_files_beside(read_document(Path(path)), Path(path).parent), table)
     except DocumentError as error:
         raise DocumentError(f"{path}: {error}") from None
 
 
-def parse_scene(data: Any) -> SceneSpec:
+def parse_scene(data: Any, table: Workspace = TABLE) -> SceneSpec:
     """Check the contents of a scene file. Raises DocumentError, naming the field."""
+    listing = validate(_Listing, data)
+    table = listing.drawn_for.table if listing.drawn_for else table
+    for spec, item in zip(listing.objects, listing.as_scene(), strict=True):
+        if table.inset(np.array(item.xy)) < item.width / 2:
+            span = f"which spans x {list(table.x)} and y {list(table.y)}, in metres"
+            raise DocumentError(
+                f"objects[{item.id}].position: {spec.name!r} is off the table, {span}"
+            )
     return validate(SceneSpec, data)
 
 

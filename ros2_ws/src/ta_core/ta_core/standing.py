@@ -4,7 +4,6 @@ import numpy as np
 
 from ta_core.clearance import body_clearance
 from ta_core.scene import BOWL_WALL, Scene, SceneObject
-from ta_core.workspace import Workspace
 
 ROUNDING = 0.001
 """How far a position in a file may sink into a neighbour, or hover over it."""
@@ -12,9 +11,7 @@ _MESH_ROUNDING = 0.004
 """The same where one of them is a mesh, which is judged by its points."""
 
 
-def off_table(item: SceneObject, table: Workspace) -> str:
-    if table.inset(np.array(item.xy)) < item.width / 2:
-        return f"is off the table, which spans x {list(table.x)} and y {list(table.y)}, in metres"
+def sunk(item: SceneObject) -> str:
     if item.bottom < -ROUNDING:
         return f"is sunk into the table; standing on it, its z is {_height(item):g}"
     return ""

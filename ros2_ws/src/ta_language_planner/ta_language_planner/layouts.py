@@ -97,7 +97,7 @@ def _lines(
     courses = [course] if course else ["horizontal", "vertical"]
     width = max(o.width for o in members)
     forms = [
-        np.outer(np.arange(len(members)), course_axis(word, area)) * (width + space)
+        np.outer(np.arange(len(members)), course_axis(word, area)) * (width + space * area.spread)
         for space, word in product(_LINE_SPACES, courses)
     ]
     sites = _sites(members, forms, rest, scene, area)
@@ -120,7 +120,7 @@ def _gatherings(
             nearest = np.linalg.norm(own[:, :, None] - taken, axis=-1).min(
                 axis=(1, 2), initial=np.inf
             )
-            ranked = _ranked(group, own[nearest >= APART + _SITE_ERROR], floor)
+            ranked = _ranked(group, own[nearest >= APART * area.scale + _SITE_ERROR], floor)
             if not ranked:
                 break
             site = ranked[min(0 if layout else choice, len(ranked) - 1)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from ta_core.clearance import body_clearance
+from ta_core.clearance import Hold, body_clearance
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array
@@ -42,7 +42,7 @@ def pick_and_place(robot: Robot, scene: Scene, placed: SceneObject) -> Action[No
     yield from robot.planned()
     robot.set_fingers(approach.opening)
     # The fingers cross the first half of their slack during the last millimetres of the descent.
-    crossing = (approach.opening - grip.width) / 2 / robot.profile.gripper.speed
+    crossing = (approach.opening - grip.width) / robot.kinematics.fingers.speed
     yield from robot.follow("approach", approach, watch, early=min(crossing / 2, _MAX_EARLY))
     yield from robot.grasp(grip)
     watch.hand_over(item)
@@ -73,10 +73,9 @@ def _plan(
     hand, rest = robot.profile.hand, scene.without(item.id)
 
     def plan(grasp: Grasp) -> tuple[Route, Grip, _Placing]:
-        pose, hold = hand_pose(*grasp.point, grasp.yaw), grasp.hold
-        offset = np.linalg.inv(pose) @ upright_pose(item.position, item.yaw)
-        grip = Grip(item, hold.width, offset, hold)
-        approach = robot.router.to_pose(robot.position, pose, scene, _opening(robot, grip))
+        pose, width = hand_pose(*grasp.point, grasp.yaw), grasp.hold.width
+        grip = Grip(item, width, np.linalg.inv(pose) @ upright_pose(item.position, item.yaw))
+        approach = robot.router.to_pose(robot.position, pose, scene, hand.opening(item, width))
         return approach, grip, _plan_placing(robot, rest, approach.end, grip, placed)
 
     def cost(grasp: Grasp) -> float:
@@ -92,17 +91,19 @@ def _plan(
 def _plan_placing(
     robot: Robot, scene: Scene, start: Array, grip: Grip, placed: SceneObject
 ) -> _Placing:
+    # The fingers are checked as they will be once open, since they open at the far end.
+    opening = robot.profile.hand.opening(grip.item, grip.width)
     drop = _ROUGH_DROP if any(o.form for o in _beneath(placed, scene)) else _DROP
 
     def plan(grasp: Grasp) -> _Placing:
         x, y, z = grasp.point
-        # The fingers are checked as they will be once open, since they open at the far end.
-        opening = _opening(robot, grip)
-        carry = robot.router.to_pose(start, hand_pose(x, y, z + drop, grasp.yaw), scene, opening, grip)
+        carry = robot.router.to_pose(
+            start, hand_pose(x, y, z + drop, grasp.yaw), scene, opening, grip
+        )
         after = scene.with_objects(replace(placed, yaw=grasp.item.yaw))
         return _Placing(carry, robot.router.to_home(carry.end, after, opening))
 
-    options = placings(robot.profile.hand, grip.hold, placed, scene)
+    options = placings(robot.profile.hand, _hold(grip, opening), placed, scene)
     return first_feasible(sorted(options, key=partial(_cost, robot)), plan, _no_room(placed))
 
 
@@ -111,9 +112,9 @@ def _cost(robot: Robot, grasp: Grasp) -> float:
     return _TURN_COST * turn + grasp.hold.cost - grasp.room
 
 
-def _opening(robot: Robot, grip: Grip) -> float:
-    hand = robot.profile.hand
-    return grip.hold.opening if grip.item.form else min(grip.width + hand.slack, hand.max_opening)
+def _hold(grip: Grip, opening: float) -> Hold:
+    tool = np.linalg.inv(grip.offset)
+    return Hold(np.arctan2(tool[1, 1], tool[0, 1]), grip.width, opening, tuple(tool[:3, 3]))
 
 
 def _beneath(placed: SceneObject, scene: Scene) -> list[SceneObject]:

@@ -1,5 +1,6 @@
 # Try "put each object in the bowl of its colour".
 version: 1
+drawn_for: {x: [0.3, 0.7], y: [-0.3, 0.3]}
 objects:
   - {name: red_bowl, shape: bowl, color: red, position: [0.41, -0.19, 0.0]}
   - {name: blue_bowl, shape: bowl, color: blue, position: [0.41, 0.19, 0.0]}

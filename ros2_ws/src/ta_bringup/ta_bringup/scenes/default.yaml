@@ -1,5 +1,6 @@
 # One red cube and one blue to stack, and two green and two yellow to sort.
 version: 1
+drawn_for: {x: [0.3, 0.7], y: [-0.3, 0.3]}
 objects:
   - {name: red, shape: cube, color: red, position: [0.46, -0.17, 0.02], yaw: 0.3}
   - {name: blue, shape: cube, color: blue, position: [0.52, 0.05, 0.02]}

@@ -1,5 +1,6 @@
 # Try "put the white mug next to the soup can", or "put the apple in the basket".
 version: 1
+drawn_for: {x: [0.3, 0.7], y: [-0.3, 0.3]}
 objects:
   - {name: mug, shape: mesh, mesh: household/mug, position: [0.62, 0.2, 0.0], yaw: 1.2}
   - {name: soup_can, shape: mesh, mesh: household/soup_can, position: [0.39, -0.21, 0.0]}

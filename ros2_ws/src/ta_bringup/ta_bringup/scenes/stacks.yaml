@@ -1,5 +1,6 @@
 # Try "put the red cube on the blue cube": both are buried, and must be cleared first.
 version: 1
+drawn_for: {x: [0.3, 0.7], y: [-0.3, 0.3]}
 objects:
   - {name: red, shape: cube, color: red, position: [0.45, -0.16, 0.02]}
   - {name: green, shape: cube, color: green, position: [0.45, -0.16, 0.06]}
