@@ -114,13 +114,8 @@ def test_every_compared_method_trains_and_is_scored(tmp_path):
 
 
 def test_bad_options_are_refused_before_any_work(tmp_path):
-    for words, cause in [
-        (("--minutes", 0), "--minutes"),
-        (("--out", SHIPPED), "shipped weights"),
-        (("--out", tmp_path, "--stages", "high"), "Cannot read the weights"),
-    ]:
-        with pytest.raises(TaskError, match=cause):
-            training.train(options(training, *words))
+    with pytest.raises(TaskError, match="Cannot read the weights"):
+        training.train(options(training, "--out", tmp_path, "--stages", "high"))
     file = tmp_path / "sentences.jsonl"
     file.write_text('\n{"text": "?", "subject": "red", "relation": "left", "anchor": "red"}')
     with pytest.raises(SystemExit, match="line 2"):

@@ -1,5 +1,6 @@
 """The arm's HRSSM, with what it needs to be surprised and to imagine moves."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib import resources
 from pathlib import Path
@@ -15,6 +16,7 @@ from ta_world_model.hrssm import HRSSM, Config, Latents, Memory, Trace
 from ta_world_model.hrssm.layers import mlp
 
 NAME = "world_model"
+_HANDLED = 0.4
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,17 @@ class ArmModel(nn.Module):
         shifts, closes = self.expect(states, circumstances)
         tails = shifts.flip(-1).logcumsumexp(-1).flip(-1).gather(-1, shift[..., None])[..., 0]
         return torch.maximum(-tails, -nn.functional.logsigmoid(closes) * closing)
+
+    @torch.inference_mode()
+    def handling(self, abstract: Mapping[int, Sequence[float]]) -> dict[int, str]:
+        """The skill under way, for each object whose z decodes to being gripped or pushed."""
+        rows = torch.tensor(list(abstract.values())).reshape(-1, self.sizes.abstract)
+        decoded = self.core.decoder.steady(rows).tolist()
+        return {
+            i: "pick_and_place" if grip > push else "push"
+            for i, (grip, push, _) in zip(abstract, decoded, strict=True)
+            if grip + push > _HANDLED
+        }
 
     def resting_state(self, bottom: Tensor) -> Tensor:
         """z of objects (batch, objects) that stand at these heights."""

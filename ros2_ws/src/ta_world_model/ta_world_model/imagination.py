@@ -15,7 +15,7 @@ from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene, SceneObject
 
 from ta_world_model.arm_model import ArmModel
-from ta_world_model.relations import pack
+from ta_world_model.relations import COLUMNS, pack
 
 _MOST = 100
 """Instructions in one request, and objects in its scene."""
@@ -62,17 +62,35 @@ class Imaginer:
 
     @torch.inference_mode()
     def _jump(self, scene: Scene, moves: list[_Move]) -> list[Prospect]:
-        packed = torch.from_numpy(np.stack([pack(scene, *move) for move in moves]))
-        _, logits, strays = self._model.jump(packed)
-        prospects = []
-        for (placed, _), risks, offsets in zip(moves, logits.sigmoid(), strays, strict=True):
+        """At the scale of the table that it learned on. What it cannot judge stays as meant."""
+        scale, prospects = self._profile.workspace.scale, []
+        scenes = [_familiar(scene, placed) for placed, _ in moves]
+        rows = [pack(known, *move, scale) for known, move in zip(scenes, moves, strict=True)]
+        packed = np.zeros((len(rows), max(1, *map(len, rows)), COLUMNS), np.float32)
+        for padded, row in zip(packed, rows, strict=True):
+            padded[: len(row)] = row
+        _, logits, strays = self._model.jump(torch.from_numpy(packed))
+        outcomes = zip(moves, scenes, logits.sigmoid().tolist(), strays.numpy(), strict=True)
+        for (placed, _), known, risks, offsets in outcomes:
             meant = scene.with_objects(placed)
-            fates = zip(
-                (o for o in meant if o.movable), risks.tolist(), offsets.numpy(), strict=True
-            )
+            fates = list(zip((meant[o.id] for o in known), risks, scale * offsets, strict=False))
             astray = [_strayed(item, offset) for item, risk, offset in fates if risk > 0.5]
-            prospects.append(Prospect(meant.with_objects(*astray), float(risks.max())))
+            risk = max((risk for _, risk, _ in fates), default=0.0)
+            prospects.append(Prospect(meant.with_objects(*astray), risk))
         return prospects
+
+
+def _familiar(scene: Scene, placed: SceneObject) -> Scene:
+    """The movable plain shapes that bear nothing else and stand on nothing else, then or now.
+
+    It has learned nothing of other things. It is empty if the object that moves is not among them.
+    """
+    strange = {o.id for o in scene if o.form}
+    for state in (scene, scene.with_objects(placed)) if strange else ():
+        for pile in ({o.id, *(upper.id for upper in state.load(o))} for o in state):
+            strange |= pile if pile & strange else set()
+    known = [o for o in scene if o.movable and o.id not in strange]
+    return Scene(() if placed.id in strange else tuple(known))
 
 
 def _strayed(item: SceneObject, offset: np.ndarray) -> SceneObject:

@@ -15,7 +15,7 @@ from ta_interfaces import msg
 from ta_interfaces.srv import Imagine
 from ta_ros import process
 from ta_ros.conversions import header, instruction_from_msg, scene_from_msg, scene_to_msg
-from ta_ros.joints import subscribe_to_joints
+from ta_ros.joints import CLOCK_JUMP, subscribe_to_joints
 from ta_ros.qos import NEWEST, QUEUED
 from ta_ros.stack_node import SetupError, StackNode
 
@@ -37,8 +37,7 @@ class WorldModelNode(StackNode):
         # In another thread, so that the node answers Ctrl-C and reports while torch loads.
         self._loading = ThreadPoolExecutor().submit(_load, self.profile, weights)
         self._parts: tuple[Monitor, Imaginer] | None = None
-        history = round(_JOINT_HISTORY * self.profile.arm.joint_state_rate)
-        self._joints: deque[JointState] = deque(maxlen=history)
+        self._joints: deque[JointState] = deque()
         self._waiting: deque[Scene] = deque(maxlen=QUEUED.depth)
         self._scene: Scene | None = None
         self._published = time.monotonic()
@@ -59,7 +58,8 @@ class WorldModelNode(StackNode):
             self._parts = self._loading.result()
             self.create_service(Imagine, "imagine", self._on_imagine)
             self.create_subscription(msg.Scene, "scene", self._on_scene, QUEUED)
-            subscribe_to_joints(self, self.profile, self._on_joints, self._joints.maxlen or 1)
+            depth = round(_JOINT_HISTORY * self.profile.arm.joint_state_rate)
+            subscribe_to_joints(self, self.profile, self._on_joints, depth, self.hardware)
 
     def _on_scene(self, message: msg.Scene) -> None:
         self._scene = scene_from_msg(message)
@@ -67,7 +67,12 @@ class WorldModelNode(StackNode):
         self._catch_up()
 
     def _on_joints(self, joints: JointState) -> None:
+        if self._joints and joints.stamp < self._joints[-1].stamp - CLOCK_JUMP:
+            self._joints.clear()
+            self._waiting.clear()
         self._joints.append(joints)
+        while self._joints[0].stamp < joints.stamp - _JOINT_HISTORY:
+            self._joints.popleft()
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -80,7 +85,7 @@ class WorldModelNode(StackNode):
                     self._publish(belief)
 
     def _publish(self, belief: Belief) -> None:
-        stamp, rows = header(belief.stamp, self.profile.base_frame), list(belief.states.values())
+        stamp, rows = header(belief.stamp, self.profile.frame), list(belief.states.values())
         if belief.boundaries:
             self._boundaries_out.publish(msg.Boundary(header=stamp, object_ids=belief.boundaries))
         self._surprise_out.publish(
@@ -108,7 +113,7 @@ class WorldModelNode(StackNode):
             return Imagine.Response(error_code=int(error.code), message=error.message)
         return Imagine.Response(
             success=True,
-            scenes=[scene_to_msg(p.scene, self.profile.base_frame) for p in prospects],
+            scenes=[scene_to_msg(p.scene, self.profile.frame) for p in prospects],
             risks=[p.risk for p in prospects],
         )
 

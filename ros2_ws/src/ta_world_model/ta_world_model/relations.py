@@ -18,14 +18,18 @@ _REACH = 0.2
 """Objects that end further apart than this, in metres, are not shown to each other."""
 
 
-def pack(scene: Scene, placed: SceneObject, pushed: bool) -> NDArray[np.float32]:
+def pack(
+    scene: Scene, placed: SceneObject, pushed: bool, scale: float = 1.0
+) -> NDArray[np.float32]:
     """(movable objects, COLUMNS), in the scene's order. Bowls stay put and are left out."""
     rows = []
     for old in (o for o in scene if o.movable):
         new = placed if old.id == placed.id else old
         flags = new.is_round, new.label == "sphere", new is placed, pushed, True
         rows.append((*new.position, *old.position, new.yaw, new.width, new.extents[2], *flags))
-    return np.array(rows, np.float32)
+    packed = np.array(rows, np.float32).reshape(-1, COLUMNS)
+    packed[:, np.r_[PLACE, SOURCE, WIDTH, HEIGHT]] /= scale
+    return packed
 
 
 def turn(vectors: Tensor, yaw: Tensor) -> Tensor:

@@ -30,6 +30,8 @@ _STRIDE = 0.004
 """A hand that comes this much closer between two views is well on its way."""
 _SINKING = 0.002
 """Fingers that seem to be this deep in an object have moved it."""
+_THINNEST, _ALOFT, _WANDER = 0.01, 0.015, 0.025
+"""Metres, for a thing that is no plain shape: the least grip, lift and shift that are sure."""
 _LEVELS = 0.12
 """The height, in metres, at which `level` is 1."""
 
@@ -91,7 +93,7 @@ class Senses:
                 _observation(new, hand, last),
                 _circumstances(old, hand, last, (self._was_clear, scene.arm_clear)),
                 _shift(old, reported),
-                old.touch > 0.1 and hand.opening < last.opening - _CLOSING,
+                old.touch > 0.1 and hand.opening < last.opening - _CLOSING and _is_lost(old, hand),
             )
         self._hand, self._was_clear = hand, scene.arm_clear
         return rows
@@ -99,7 +101,8 @@ class Senses:
     def _find_hand(self, joints: JointState) -> _Hand:
         profile, hand = self._profile, self._profile.hand
         pose = self._kinematics.forward(np.array([joints.positions[j] for j in profile.arm.joints]))
-        opening = sum(joints.positions[j] for j in profile.gripper.joints)
+        opening = max(self._kinematics.fingers.opening(joints.positions), 0.0)
+        pose = pose @ self._kinematics.fingers.middle(opening)
         across, sides = np.array([-0.5, 0, 0.5]) * hand.finger_width, (-opening / 2, opening / 2)
         pads = np.array(list(product(across, sides, (0.0, hand.finger_reach))))
         return _Hand(pose[:3, 3], opening, pads @ pose[:3, :3].T + pose[:3, 3])
@@ -115,6 +118,9 @@ def at_rest(bottom: Array) -> Array:
 def _gap(item: SceneObject, points: Array) -> Array:
     """From the nearest of `points` (..., n, 3) to the object's surface; negative inside it."""
     offset, half = points - item.position, np.array(item.extents) / 2
+    if item.form:
+        around = item.distance(points[..., :2], np.zeros((1, 2)), item.yaw)
+        return np.asarray(np.maximum(around, np.abs(offset[..., 2]) - half[2]).min(axis=-1))
     if item.label == "sphere":
         return np.asarray(np.linalg.norm(offset, axis=-1).min(axis=-1) - half[0])
     flat = (offset[..., 0] + 1j * offset[..., 1]) * np.exp(-1j * item.yaw)
@@ -144,7 +150,17 @@ def _follow(old: _Track, reported: SceneObject | None, hand: _Hand, last: _Hand)
 
 
 def _grip(track: _Track, hand: _Hand) -> float:
-    return track.touch * min(2 * hand.opening / track.item.width, 1.0)
+    """Shut fingers only push. A thing that is no plain shape may be held by a thin part."""
+    span = _THINNEST if track.item.form else track.item.width
+    return track.touch * min(2 * hand.opening / span, 1.0)
+
+
+def _is_lost(track: _Track, hand: _Hand) -> bool:
+    """Whether closing fingers are past it. Those that come off centre touch it, and close on."""
+    item = track.item
+    if item.form:
+        return item.bottom > track.level * _LEVELS + _ALOFT
+    return hand.opening < min(item.extents[:2]) - _TOUCH
 
 
 def _observation(track: _Track, hand: _Hand, last: _Hand) -> Array:
@@ -175,6 +191,10 @@ def _circumstances(old: _Track, hand: _Hand, last: _Hand, clear: tuple[bool, boo
 def _shift(old: _Track, reported: SceneObject | None) -> int:
     if old.reported is None:
         return 0  # It may turn up anywhere. The news was that it went missing.
+    if old.item.form:
+        # Its middle is known only from the side in view, and wanders as the arm hides parts of it.
+        seen = reported and reported.visible and old.reported.visible and not old.handled
+        return len(SHIFTS) if reported and seen and reported.gap(old.reported) > _WANDER else 0
     if reported is None:
         return len(SHIFTS)
     return int(np.searchsorted(SHIFTS, math.dist(reported.position, old.reported.position)))

@@ -37,8 +37,8 @@ _SENTENCES = 4
 _MOST_WORDS = 28
 _MOVES_A_SCENE = 10
 _PUSH_SHARE = 0.2
-_PUSH_REWARD = 0.2
-"""Against 1 for lifting, since a push is slower and less exact."""
+_LESSER_REWARD = 0.2
+"""Against 1 for the better skill. As a rule that is lifting: a push is slower and less exact."""
 _REPORTS = 25
 _REFILL = 400
 """The scenes that a resumed run plays before it learns, since replay is not checkpointed."""
@@ -67,7 +67,7 @@ def train(config: Config, profile: Profile, out: Path) -> dict[str, float]:
 
     def batches(first: int) -> Iterator[Transitions]:
         rng, replay = np.random.default_rng([config.seed, first, run.team.rank]), Replay(3000)
-        practice = _Practice(chooser, profile, rng)
+        practice = Practice(chooser, profile, rng)
         reported = int(schedule.share(first, run.seconds) * _REPORTS)
         for _ in range(min(first, _REFILL)):
             replay.add(practice.step())
@@ -77,9 +77,9 @@ def train(config: Config, profile: Profile, out: Path) -> dict[str, float]:
             if due > reported and run.team.leads:
                 curves.add(run.seconds / 60, practice.report())
                 reported = due
-            yield _transitions(replay.sample(config.batch_size, rng), device)
+            yield transitions(replay.sample(config.batch_size, rng), device)
 
-    _OneMove(chooser.network).fit(run, schedule, batches)
+    OneMove(chooser.network).fit(run, schedule, batches)
     if not run.team.leads:
         return {}
     chooser.save(out, {**asdict(config), "steps": run.step, "minutes": round(run.seconds / 60, 2)})
@@ -87,17 +87,20 @@ def train(config: Config, profile: Profile, out: Path) -> dict[str, float]:
     return {name: curve[-1][1] for name, curve in curves.points.items()}
 
 
-class _OneMove(DoubleDQN):
+class OneMove(DoubleDQN):
     def next_value(self, observation: Observation) -> torch.Tensor:
         """No step follows, so the two passes that would value it are saved."""
         return torch.zeros(())
 
 
-class _Practice:
+class Practice:
     """One table. The move that came off best stays, so piles grow and bowls fill."""
 
-    def __init__(self, chooser: LearnedChooser, profile: Profile, rng: Generator) -> None:
+    def __init__(
+        self, chooser: LearnedChooser, profile: Profile, rng: Generator, likes_pushing: bool = False
+    ) -> None:
         self._chooser, self._profile, self._rng = chooser, profile, rng
+        self._likes_pushing = likes_pushing
         self._area, self._scene, self._age = profile.workspace, Scene(()), 0
         self._first_choices: list[tuple[bool, bool]] = []
 
@@ -121,7 +124,7 @@ class _Practice:
         if (right := made & fulfilled[:, 0]).any():
             self._first_choices.append((made[0], right[0]))
             self._scene = scene.with_objects(tried.pose(item, int(right.argmax())))
-        worth = made * np.where(pushed, _PUSH_REWARD, 1.0)
+        worth = made * np.where(pushed == self._likes_pushing, 1.0, _LESSER_REWARD)
         # A move that was not made says nothing about the words.
         told = made[:, None] & (np.arange(_SENTENCES) < len(lessons))
         spare = [0] * (_SENTENCES - len(lessons))
@@ -189,7 +192,7 @@ class _Practice:
         }
 
 
-def _transitions(steps: Steps, device: torch.device) -> Transitions:
+def transitions(steps: Steps, device: torch.device) -> Transitions:
     longest = (steps["tokens"] != PADDING).sum(-1).max()
     steps["tokens"] = steps["tokens"][..., :longest]
     seen = {name: send(values, device) for name, values in steps.items()}

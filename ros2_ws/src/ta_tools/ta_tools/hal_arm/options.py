@@ -1,13 +1,10 @@
 """The options that `./ta train hir` and `./ta train dqn` share."""
 
 import argparse
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
-
-from ta_tools.bench.tasks import whole_number
 
 Config = TypeVar("Config", bound=Any)
 
@@ -20,22 +17,13 @@ def add_training_arguments(
         "--out", type=Path, default=Path("runs") / part, help="resumes if it exists"
     )
     parser.add_argument("--robot", default="panda", help="a profile's name or path")
-    parser.add_argument("--seed", type=whole_number, help="seeds the network and the scenes")
-    parser.add_argument("--steps", type=_positive(int), help="how many batches to train on")
+    parser.add_argument("--seed", type=int, help="seeds the network and the scenes")
+    parser.add_argument("--steps", type=int, help="how many batches to train on")
     parser.add_argument(
-        "--minutes", type=_positive(float), help="end the schedule after this long on one core"
+        "--minutes", type=float, help="end the schedule after this long on one core"
     )
 
 
 def chosen_config(args: argparse.Namespace, presets: Mapping[str, Config]) -> Config:
     given = {name: getattr(args, name) for name in ("seed", "steps", "minutes")}
     return replace(presets[args.preset], **{k: v for k, v in given.items() if v is not None})
-
-
-def _positive(kind: type) -> Callable[[str], Any]:
-    def number(text: str) -> Any:
-        if not 0 < (value := kind(text)) < math.inf:
-            raise argparse.ArgumentTypeError(f"expected a number above 0, got {text!r}")
-        return value
-
-    return number

@@ -10,7 +10,9 @@ import sys
 from ta_core.documents import DocumentError
 from ta_core.errors import TaskError
 
+from ta_tools.bags.messages import BagError
 from ta_tools.cli import choose
+from ta_tools.train.options import check
 
 PARTS = {
     "planner": "the model that reads tasks",
@@ -32,9 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     part, parser = choose("./ta train", __name__, PARTS, [args.part])
+    options = parser.parse_args(args.options)
+    if getattr(options, "data", None) and options.out is parser.get_default("out"):
+        options.out = options.out.with_name(f"{options.out.name}-adapted")
     try:
-        scores = part.train(parser.parse_args(args.options))
-    except (TaskError, DocumentError, OSError) as error:
+        check(options, getattr(part, "MAY_BE_ZERO", ()))
+        scores = part.train(options)
+    except (TaskError, DocumentError, BagError, OSError) as error:
         print(" ".join(str(error).split()), file=sys.stderr)
         return 1
     if scores:  # Under torchrun, only the first process has any.

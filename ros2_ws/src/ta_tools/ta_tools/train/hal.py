@@ -5,12 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ta_core.errors import ErrorCode, TaskError
-
 from ta_tools.hal import comparisons
 from ta_tools.hal.high_level import HighLevel
 from ta_tools.hal.low_level import LowLevel
-from ta_tools.hal.recipes import PRESETS, SHIPPED, fit, load_low
+from ta_tools.hal.recipes import PRESETS, fit, load_low
 
 _SHIPPED_STAGES = ("low", "mixed", "high")
 _TUNING_SEED = 500
@@ -41,11 +39,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
-    if args.seed < 0 or args.repeats < 1 or (args.minutes is not None and not args.minutes > 0):
-        message = "--minutes and --repeats must be above 0, and --seed at least 0."
-        raise TaskError(ErrorCode.BAD_INPUT, message)
-    if args.out.resolve() == SHIPPED.resolve():
-        raise TaskError(ErrorCode.BAD_INPUT, "--out is the shipped weights. Name another folder.")
     given: dict[str, Any] = {"seed": args.seed} | (
         {"minutes": args.minutes} if args.minutes else {}
     )

@@ -31,7 +31,7 @@ _SETTINGS = {
     "english_passages": (int, "how much plain text to co-train on; 0 for none"),
     "episodes": (int, "of each benchmark, once trained"),
 }
-_MAY_BE_ZERO = ("seed", "english_passages", "episodes")
+MAY_BE_ZERO = ("episodes",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,9 +50,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def train(args: argparse.Namespace) -> dict[str, float]:
     names = (*_CHOICES, *_SETTINGS)
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    for name, value in given.items():
-        if not isinstance(value, str) and not (value > 0 or (value == 0 and name in _MAY_BE_ZERO)):
-            raise TaskError(ErrorCode.BAD_INPUT, f"--{name.replace('_', '-')} must be above zero.")
     if args.encoders:
         if args.encoders[1:] and (alone := {"vit", "token_learner"} & {*args.encoders}):
             message = f"{min(alone)} finds no objects, so it needs a model of its own."

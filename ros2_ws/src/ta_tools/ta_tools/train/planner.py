@@ -4,9 +4,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from ta_core.errors import ErrorCode, TaskError
 from ta_learning.devices import best_device
 
+from ta_tools.bags import wording
+from ta_tools.bags.options import Source
 from ta_tools.language import encoder_decoder, training
+from ta_tools.launch_arguments import add_launch_arguments
+from ta_tools.train.options import add_data_arguments
 
 _SETTINGS = {
     "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
@@ -31,10 +36,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoder-decoder", action="store_true", help="score --lm as a baseline")
     for name, (kind, meaning) in _SETTINGS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, help=meaning)
+    add_data_arguments(parser)
+    add_launch_arguments(parser, ("robot",))
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
     given = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
-    trainer = encoder_decoder if args.encoder_decoder else training
     preset = args.preset or ("gpu" if best_device().type == "cuda" else "laptop")
+    if args.data and args.encoder_decoder:
+        raise TaskError(ErrorCode.BAD_INPUT, "--data adapts the reader, not a baseline. Drop one.")
+    if args.data:
+        config = replace(wording.settings(preset, args.start), **given)
+        return wording.adapt(config, Source.of(args), args.data, args.out)
+    trainer = encoder_decoder if args.encoder_decoder else training
     return trainer.train(replace(training.PRESETS[preset], **given), args.out)

@@ -27,10 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
-    _check(args)
+    runs = PRESETS[args.preset]
+    if unknown := [name for name in args.only or () if name not in runs]:
+        message = f"The preset {args.preset} has no run {unknown[0]}. It has {', '.join(runs)}."
+        raise TaskError(ErrorCode.BAD_INPUT, message)
     figures: dict[str, float] = {}
-    for name in args.only or PRESETS[args.preset]:
-        recipe = replace(PRESETS[args.preset][name], seed=args.seed)
+    for name in args.only or runs:
+        recipe = replace(runs[name], seed=args.seed)
         print(f"Run {name}", file=sys.stderr)
         model = training.fit(
             recipe.lasting(args.minutes) if args.minutes else recipe, args.out, name
@@ -47,20 +50,3 @@ def train(args: argparse.Namespace) -> dict[str, float]:
             pictures.draw(model, recipe.world, args.out / f"vta-{name}.png", args.seed)
         figures |= {f"{name}_{key}": value for key, value in scores.items()}
     return figures
-
-
-def _check(args: argparse.Namespace) -> None:
-    runs = PRESETS[args.preset]
-    if unknown := [name for name in args.only or () if name not in runs]:
-        problem = f"The preset {args.preset} has no run {unknown[0]}. It has {', '.join(runs)}."
-    elif args.minutes is not None and not 0 < args.minutes < float("inf"):
-        problem = f"--minutes must be above 0, not {args.minutes}."
-    elif args.seed < 0:
-        problem = f"--seed must be 0 or more, not {args.seed}."
-    elif args.episodes < 1:
-        problem = f"--episodes must be 1 or more, not {args.episodes}."
-    elif args.out.resolve() == training.SHIPPED.resolve():
-        problem = "The shipped weights are never overwritten. Choose another --out."
-    else:
-        return
-    raise TaskError(ErrorCode.BAD_INPUT, problem)

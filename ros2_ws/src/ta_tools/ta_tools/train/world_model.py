@@ -9,9 +9,11 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import load_profile
 from ta_sim.rendering import GraphicsError
 
-from ta_tools.bench.tasks import whole_number
+from ta_tools.bags.options import Source
 from ta_tools.launch_arguments import add_launch_arguments
-from ta_tools.world_model import training
+from ta_tools.parts import folder
+from ta_tools.train.options import add_data_arguments
+from ta_tools.world_model import adaptation, training
 from ta_tools.world_model.recipe import PRESETS
 
 
@@ -20,14 +22,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, default=Path("runs/world-model"), help="resumes if it exists"
     )
-    parser.add_argument("--seed", type=whole_number, default=0, help="of the data and the weights")
+    parser.add_argument("--seed", type=int, default=0, help="of the data and the weights")
     parser.add_argument("--minutes", type=float, help="end the last stage after this long")
     add_launch_arguments(parser, ("robot",))
+    add_data_arguments(parser)
+    parser.add_argument(
+        "--start", help="with --data, the weights to go on from, if not the shipped"
+    )
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
-    if args.minutes is not None and not args.minutes > 0:
-        raise TaskError(ErrorCode.BAD_INPUT, "--minutes must be above zero.")
+    if args.data:
+        recipe = replace(adaptation.PRESETS[args.preset], seed=args.seed, minutes=args.minutes)
+        source = replace(Source.of(args), weights=folder(args.start))
+        return adaptation.adapt(recipe, source, args.data, args.out)
     recipe = replace(PRESETS[args.preset], seed=args.seed, minutes=args.minutes)
     try:
         return training.train(recipe, load_profile(robot_path(args.robot)), args.out)

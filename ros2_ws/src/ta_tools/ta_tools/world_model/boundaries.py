@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import median
 
 import numpy as np
+from ta_core.fingers import Fingers
 from ta_core.foresight import Belief
 from ta_core.profile import Profile
 from ta_world_model.senses import STEADY, Senses
@@ -76,9 +77,8 @@ def _signals(profile: Profile, recording: Recording) -> events.Recording:
 
 
 def _openings(profile: Profile, recording: Recording) -> events.Recording:
-    openings = [
-        sum(j.positions[name] for name in profile.gripper.joints) for _, j in recording.views
-    ]
+    fingers = Fingers(profile)
+    openings = [fingers.opening(joints.positions) for _, joints in recording.views]
     return events.Recording(_times(recording), np.array(openings), true_events(recording))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from pydantic import TypeAdapter
+from ta_core.documents import write_safely
 from ta_core.profile import Profile
 from ta_world_model.senses import Row, Senses
 from torch import Tensor
@@ -19,7 +19,6 @@ from ta_tools.world_model.play import play
 from ta_tools.world_model.recording import Recording, record
 
 _SHARD = 2500
-_RECORDING = TypeAdapter(Recording)
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,8 @@ def watch_chores(profile: Profile, folder: Path, seed: int, count: int) -> list[
     for number in tqdm(range(count), "watching the arm", mininterval=5):
         if not (path := folder / f"{number}.json").exists():
             recording, _ = record(profile, *chore(profile, seed, number), number, Parts())
-            path.with_suffix(".partial").write_bytes(_RECORDING.dump_json(recording))
-            path.with_suffix(".partial").replace(path)
-        recordings.append(_RECORDING.validate_json(path.read_bytes()))
+            write_safely(path, recording.to_json().encode())
+        recordings.append(Recording.from_json(path.read_bytes()))
     return recordings
 
 

@@ -47,7 +47,7 @@ class Shove(Mishap):
             self._due = simulator.time + self._rng.uniform(0.2, 3.0)
         if simulator.time < self._due:
             return False
-        tool = simulator.data.body(simulator.profile.arm.tool_frame).xpos
+        tool = simulator.data.body(simulator.profile.arm.tool).xpos
         movable = (o for o in simulator.truth() if o.movable)
         free = [o.id for o in movable if math.dist(o.position, tool) > 0.75 * o.width]
         if free:

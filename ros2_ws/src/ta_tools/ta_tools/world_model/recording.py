@@ -1,11 +1,13 @@
 """A task as the world model saw it, beside the contacts that really began and ended."""
 
-from dataclasses import dataclass, replace
-from typing import Literal
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
 
+import numpy as np
 from ta_core.instruction import Progress
 from ta_core.profile import Profile
-from ta_core.scene import Scene
+from ta_core.scene import Scene, SceneObject
 from ta_core.signals import JointState
 from ta_sim.simulator import Simulator
 
@@ -27,6 +29,29 @@ class Recording:
     It is for scoring. Training never reads it.
     """
     version: Literal[1] = 1
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), default=lambda value: value.tolist())
+
+    @staticmethod
+    def from_json(text: bytes) -> "Recording":
+        saved = json.loads(text)
+        views = tuple(
+            (
+                Scene(**scene | {"objects": tuple(map(_object, scene["objects"]))}),
+                JointState(**joints),
+            )
+            for scene, joints in saved["views"]
+        )
+        return Recording(
+            saved["kind"], views, tuple((t, tuple(pair)) for t, pair in saved["changes"])
+        )
+
+
+def _object(saved: dict[str, Any]) -> SceneObject:
+    fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in saved.items()}
+    points = np.array(saved["points"], np.float32) if saved.get("points") else None
+    return SceneObject(**fields | {"points": points})
 
 
 def record(

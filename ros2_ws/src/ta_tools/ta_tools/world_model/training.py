@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import torch
 from ta_core.profile import Profile
@@ -18,7 +19,8 @@ from ta_tools.world_model.collection import Tracks, play_moves, watch_chores
 from ta_tools.world_model.play import ASTRAY
 from ta_tools.world_model.recipe import Recipe
 
-_WINDOW = 16
+Loss = Callable[[Generator], Tensor]
+WINDOW = 16
 """Views in a training sequence."""
 _DEVIATIONS = (0.08, 0.08, 0.08, 0.1, 0.1)
 """Of the likelihood, for each channel of the observation."""
@@ -55,14 +57,22 @@ def train(recipe: Recipe, profile: Profile, folder: Path) -> dict[str, float]:
 
 
 class Trainer:
-    def __init__(self, model: ArmModel, recipe: Recipe, folder: Path) -> None:
+    def __init__(
+        self, model: ArmModel, recipe: Recipe, folder: Path, settings: dict[str, Any] | None = None
+    ) -> None:
+        """A run resumes only under the same recipe and `settings`."""
         self.model, self._recipe, self._folder = model, recipe, folder
+        self._settings = asdict(recipe) | (settings or {})
         self._device = next(model.parameters()).device
         self._progress = 0.0
 
     def learn_segments(self, tracks: Tracks) -> None:
-        """The ELBO, on stretches in which an object's observation changes the most."""
-        windows = tracks.observations.unfold(1, _WINDOW, 1).mT[tracks.present[:, _WINDOW - 1 :]]
+        schedule = Schedule(self._recipe.segment_steps, 5e-3)
+        self.fit("segments", [self.model.core], schedule, self.elbo(tracks))
+
+    def elbo(self, tracks: Tracks, annealed: bool = False) -> Loss:
+        """On stretches in which an object's observation changes the most."""
+        windows = tracks.observations.unfold(1, WINDOW, 1).mT[tracks.present[:, WINDOW - 1 :]]
         spread = windows[..., : len(senses.STEADY)].std((0, 1)).clamp(1e-3)
         chances = 0.1 + windows[..., : len(senses.STEADY)].std(1).div(spread).amax(-1)
         model, objective = self.model, self._recipe.objective
@@ -71,15 +81,15 @@ class Trainer:
 
         def loss(rng: Generator) -> Tensor:
             picks = torch.searchsorted(bounds, bounds[-1] * torch.rand(96, generator=rng))
-            seen = windows[picks].to(self._device)
-            trace, _ = model.observe(seen, temperature=objective.temperature(self._progress))
+            seen, progress = windows[picks].to(self._device), 1.0 if annealed else self._progress
+            trace, _ = model.observe(seen, temperature=objective.temperature(progress))
             misses = (model.core.decoder(trace.latents) - seen[:, :, None]) / deviations
-            return objective.loss(trace, misses.square().sum(-1) / 2, self._progress)
+            return objective.loss(trace, misses.square().sum(-1) / 2, progress)
 
-        self._fit("segments", [model.core], Schedule(self._recipe.segment_steps, 5e-3), loss)
+        return loss
 
     def learn_expectations(self, tracks: Tracks) -> None:
-        columns = _transitions(self.model, tracks)
+        columns = transitions(self.model, tracks)
 
         def loss(rng: Generator) -> Tensor:
             picks = torch.randint(len(columns[0]), (1024,), generator=rng)
@@ -88,7 +98,7 @@ class Trainer:
             return nn.functional.nll_loss(shifts, shift) + cross_entropy(closes, closing)
 
         schedule = Schedule(self._recipe.expectation_steps, 5e-3)
-        self._fit("expectations", [self.model.expectation], schedule, loss)
+        self.fit("expectations", [self.model.expectation], schedule, loss)
 
     def learn_outcomes(self, moves: Tensor) -> None:
         """The abstract transition learns what a move does; q(z) and the boundaries stay put."""
@@ -107,7 +117,7 @@ class Trainer:
         assert model.core.segments
         learners = [model.relations, model.core.segments, model.outcome]
         schedule = Schedule(self._recipe.outcome_steps, 3e-3, self._recipe.minutes)
-        self._fit("outcomes", learners, schedule, loss)
+        self.fit("outcomes", learners, schedule, loss)
 
     def _outcome_loss(self, batch: Tensor) -> Tensor:
         moves, strays = batch[..., : relations.COLUMNS], batch[..., relations.COLUMNS :]
@@ -121,17 +131,11 @@ class Trainer:
         drift = (abstract - ended).square().mean()
         return cross_entropy(logit, astray) + 0.3 * (astray * miss).mean() + 0.05 * drift
 
-    def _fit(
-        self,
-        stage: str,
-        learners: list[nn.Module],
-        schedule: Schedule,
-        loss: Callable[[Generator], Tensor],
-    ) -> None:
+    def fit(self, stage: str, learners: list[nn.Module], schedule: Schedule, loss: Loss) -> None:
         self.model.requires_grad_(False)
         for part in learners:
             part.requires_grad_(True)
-        run = Run(self._folder / stage, asdict(self._recipe))
+        run = Run(self._folder / stage, self._settings)
 
         def batches(first: int) -> Iterator[Generator]:
             for step in count(first):
@@ -156,7 +160,7 @@ def _varied(batch: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def _transitions(model: ArmModel, tracks: Tracks) -> list[Tensor]:
+def transitions(model: ArmModel, tracks: Tracks) -> list[Tensor]:
     """The arguments of `ArmModel.surprise`, for every object and pair of views in a row."""
     device = next(model.parameters()).device
     before = states(model.eval().observe(tracks.observations.to(device))[0].latents)[:, :-1]
@@ -168,7 +172,7 @@ def _transitions(model: ArmModel, tracks: Tracks) -> list[Tensor]:
 
 @torch.no_grad()
 def surprises(model: ArmModel, tracks: Tracks) -> Tensor:
-    return model.surprise(*_transitions(model, tracks))
+    return model.surprise(*transitions(model, tracks))
 
 
 @torch.no_grad()

@@ -1,0 +1,1 @@
+"""Writing and reading rosbag2 recordings, and finding out what happens in them."""

@@ -1,0 +1,48 @@
+"""The options that the parts share, and the one check of all of them."""
+
+import argparse
+import math
+from pathlib import Path
+
+from ta_core.errors import ErrorCode, TaskError
+
+from ta_tools.bags.options import add_source_arguments
+
+_MAY_BE_ZERO = ("seed", "english_passages")
+_LARGEST = 2**31 - 1
+
+
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data",
+        type=Path,
+        nargs="+",
+        metavar="BAG",
+        help="adapt the weights to these recordings, or to all in a folder; --out is then "
+        "runs/PART-adapted by default",
+    )
+    add_source_arguments(parser)
+
+
+def check(args: argparse.Namespace, may_be_zero: tuple[str, ...] = ()) -> None:
+    """Raises TaskError for a number that makes no sense, or a folder that must not be written."""
+    for name, value in vars(args).items():
+        option, zero = f"--{name.replace('_', '-')}", name in (*_MAY_BE_ZERO, *may_be_zero)
+        if type(value) in (int, float) and not (0 < value <= _LARGEST or (zero and value == 0)):
+            least = "0 or more" if zero else "above 0"
+            bound = least if value <= 0 or math.isnan(value) else f"at most {_LARGEST}"
+            raise TaskError(ErrorCode.BAD_INPUT, f"{option} must be {bound}, not {value}.")
+        if name in ("out", "shared") and value and (fault := _fault(value.resolve(), args)):
+            raise TaskError(ErrorCode.BAD_INPUT, f"{option} {fault}. Name another folder.")
+
+
+def _fault(folder: Path, args: argparse.Namespace) -> str:
+    # By its shape, so that the sources count as well as the installed copy that is running.
+    packages = (p for p in (folder, *folder.parents) if p.name.startswith("ta_"))
+    if any((package / "__init__.py").exists() for package in packages):
+        return "is among the shipped weights and code, which are never overwritten"
+    if folder.exists() and not folder.is_dir():
+        return "is a file"
+    if (start := getattr(args, "start", None)) and Path(start).resolve() == folder:
+        return "holds the weights that --start names"
+    return ""
