@@ -17,6 +17,7 @@ from ta_low_level.motion import TICK, Motion
 from ta_low_level.pace import pace_of
 from ta_low_level.safety import AT_REST, SafetyFilter
 from ta_low_level.stream import Stream
+from ta_low_level.timing import Stroke, Timing
 
 _MAX_DEVIATION = 0.05
 """Radians from the commanded motion, in the plain simulator."""
@@ -24,6 +25,7 @@ _FAR_ASTRAY = 0.25
 """From further than this, even a command to brake would make the simulated arm lunge."""
 _ON_TARGET, _BLOCKED = 0.0007, 0.005
 """Errors of the tool's position, in metres: as good as it gets, and too much to go on."""
+_WORTH_TRIMMING = 0.001
 _SETTLING, _PATIENCE = 0.3, 1.0
 """Seconds after a motion's end from which the larger error will do, and is required."""
 _PAUSED, _CRAWLING = 0.01, 0.1
@@ -154,13 +156,29 @@ class ArmControl:
 
     def arrived(self, goal: Array) -> bool:
         """For a motion that has finished. Raises TaskError if it never will."""
-        tools = [self._kinematics.forward(q)[:3, 3] for q in (self._feedback.state.arm, goal)]
-        error, waited = math.dist(*tools), self.time - self._stream.end_time
+        error, waited = self._miss(goal), self.time - self._stream.end_time
         close = error < _BLOCKED or (self._hardware and self.is_near(goal, AT_REST / 2))
         if waited > _PATIENCE and not close:
             raise no_response(f"The hand stopped {error:.3f} m short of its goal")
         settled = waited > _SETTLING or (self._hardware and self._feedback.arm_is_still(self._now))
         return error < _ON_TARGET or (close and settled)
+
+    def trim(self, timing: Timing) -> Motion | None:
+        """A small motion that takes up the play in the gears, if that has left the tool off."""
+        goal, state = self._stream.end_position, self._feedback.state
+        if self._miss(goal) < _WORTH_TRIMMING or not self.is_near(goal, 0.0):
+            return None
+        path = np.array([goal, 2 * goal - state.arm])
+        try:
+            self.filter.check_path(path, state.opening, self.load)
+        except TaskError:
+            return None
+        return timing.blend([Stroke(path)])
+
+    def _miss(self, goal: Array) -> float:
+        """Metres from the tool to where it would be at `goal`."""
+        poses = [self._kinematics.forward(q) for q in (self._feedback.state.arm, goal)]
+        return math.dist(poses[0][:3, 3], poses[1][:3, 3])
 
     def _deviation(self) -> Array:
         state, driver = self._feedback.state, self._driver

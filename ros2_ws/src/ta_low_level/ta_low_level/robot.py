@@ -20,6 +20,7 @@ from ta_low_level.collision import Grip
 from ta_low_level.driver import Adapter
 from ta_low_level.feedback import Feedback
 from ta_low_level.fingers import FingerControl
+from ta_low_level.motion import Motion
 from ta_low_level.routes import Route, Router
 from ta_low_level.safety import AT_REST
 from ta_low_level.views import Views
@@ -118,12 +119,9 @@ class Robot:
         while not (self._may_go_on(route, watch) and self._fingers_allow(route)):
             yield
             self._supervise()
-        self.feedback.check(self.now)
-        self.arm.play(route.motion)
-        while not (self.arm.finished(early) and (early or self.arm.arrived(route.end))):
-            yield
-            self._supervise()
-            self.arm.advance(self._may_go_on(route, watch))
+        yield from self._play(route.motion, route, watch, early)
+        if self.hardware and not self.at_home and (trim := self.arm.trim(self.router.timing)):
+            yield from self._play(trim, route, watch, early)
 
     def move_to(
         self, target: Array, opening: float | None = None, touching: Collection[int] = ()
@@ -217,6 +215,14 @@ class Robot:
             yield
         while self.hardware and not self.feedback.arm_is_still(self.now) and self.now < deadline:
             yield
+
+    def _play(self, motion: Motion, route: Route, watch: Watch, early: float) -> Action[None]:
+        self.feedback.check(self.now)
+        self.arm.play(motion)
+        while not (self.arm.finished(early) and (early or self.arm.arrived(route.end))):
+            yield
+            self._supervise()
+            self.arm.advance(self._may_go_on(route, watch))
 
     def _start_closing(self, width: float) -> Action[None]:
         """Wait until the fingers have set off, or have had all the time to."""
