@@ -203,7 +203,7 @@ class Controller:
             outcome = Outcome(error.code, error.message)
         else:
             return Outcome(message=done)
-        if not self._moved:
+        if not self._moved and outcome.code != ErrorCode.STOPPED:
             return outcome
         if outcome.code < ErrorCode.CANCELLED:
             # The codes of refusals promise that nothing has moved.

@@ -1,0 +1,231 @@
+"""The controller on hardware, against the simulator's imitation of real drivers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from ta_core.documents import DocumentError
+from ta_core.errors import ErrorCode
+from ta_core.profile.driver import Driver
+from ta_core.scene import SceneObject
+from ta_low_level.controller import Controller
+from ta_low_level.pulse import Pulse
+
+SCENES = {
+    "panda": ((0.42, -0.12), (0.55, 0.12), 0.04),
+    "ur5e": ((0.42, -0.12), (0.55, 0.12), 0.04),
+    "so101": ((0.19, -0.05), (0.22, 0.05), 0.025),
+}
+
+
+@pytest.fixture
+def stacking(make_hardware_rig):
+    def start(name):
+        first, second, size = SCENES[name]
+        cubes = [{"position": (*xy, size / 2), "size": size} for xy in (first, second)]
+        rig = make_hardware_rig(name, cubes)
+        rig.goal = (*second, 1.5 * size)
+        rig.start(0, rig.goal)
+        return rig
+
+    return start
+
+
+def run(rig, seconds):
+    for _ in range(round(seconds / Controller.PERIOD)):
+        rig.step()
+
+
+def assert_latched_hold(rig, code, words):
+    outcome = rig.finish()
+    assert outcome.code == code and words in outcome.message and "`resume`" in outcome.message
+    rig.robot.inject("none", 0)
+    ended, rig.sent = rig.sim.time, []
+    assert rig.move(0, rig.goal).code == ErrorCode.STOPPED
+    run(rig, 0.6)
+    assert not rig.sent and rig.moving_until() < ended + 0.05
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_each_driver_stacks_slowly_and_stops_in_time_wherever_its_sender_pauses(stacking, name):
+    rig, stops = stacking(name), []
+    while rig.controller.busy:
+        run(rig, 1.1)
+        if rig.controller.phase in ("approach", "carry", "retreat"):
+            silenced = rig.sim.time - Controller.PERIOD
+            rig.wait(0.44)
+            stops.append(rig.moving_until() - silenced)
+    assert rig.controller.outcome.success and rig.at_home
+    assert rig.error(0, rig.goal) < 0.002 and rig.disturbance(0) < 0.001
+    assert 0.05 < rig.top_speed() <= 0.25
+    assert len(stops) >= 4 and 0.15 < max(stops) < 0.27
+
+
+def test_nothing_moves_until_resume(stacking):
+    rig = stacking("panda")
+    rig.controller = Controller(rig.sim.profile, hardware=True)
+    assert rig.move(0, rig.goal).code == ErrorCode.STOPPED
+    rig.controller.open_gripper(rig.sim.time)
+    assert rig.finish().code == ErrorCode.STOPPED
+    assert not rig.sent and not rig.controller.hold(rig.sim.time, rig.joint_state())
+
+
+def test_after_a_stop_the_arm_is_moved_by_hand_and_goes_on_from_there(stacking):
+    rig = stacking("panda")
+    rig.run_until("approach", 2.0)
+    stopped = rig.sim.time
+    rig.controller.stop(stopped)
+    assert rig.finish().code == ErrorCode.STOPPED and rig.moving_until() - stopped < 0.25
+    rig.sim.data.joint("panda_joint1").qpos += 0.3
+    rig.robot.start_afresh()
+    run(rig, 0.3)
+    rig.log.clear()
+    rig.controller.resume()
+    assert rig.move(0, rig.goal).success and rig.top_speed() <= 0.25
+
+
+def test_frankas_hand_is_narrowed_by_way_of_shutting_and_is_told_the_width(stacking):
+    rig = stacking("panda")
+    rig.run_until("carry")
+    halves = [c.positions[0, 0] for c in rig.sent if len(c.joints) == 2]
+    assert halves == pytest.approx([0, 0.028, 0.02], abs=2e-4) and rig.result.reached_goal
+
+
+def test_a_jaw_in_the_arms_controller_keeps_its_squeeze_until_it_is_opened(stacking):
+    rig = stacking("so101")
+    rig.run_until("carry", 1.5)
+    rig.controller.cancel(rig.sim.time)
+    assert rig.finish().code == ErrorCode.CANCELLED
+    run(rig, 0.5)
+    assert {len(command.joints) for command in rig.sent} == {6}
+    assert rig.sim.truth()[0].bottom > 0.005
+    rig.controller.open_gripper(rig.sim.time)
+    assert rig.finish().success and rig.sim.truth()[0].bottom < 0.001
+
+
+@pytest.mark.parametrize("kind", ["slowdown", "pause"])
+def test_the_pendant_slows_or_pauses_a_move_without_a_jolt(stacking, kind):
+    rig = stacking("ur5e")
+    rig.run_until("carry", 0.8)
+    rig.robot.inject(kind, 2.0)
+    run(rig, 0.6)
+    assert rig.top_speed() <= 0.25
+    rig.log.clear()
+    run(rig, 1.2)
+    assert rig.top_speed() <= (0.12 if kind == "slowdown" else 0.001)
+    assert rig.finish().success and rig.error(0, rig.goal) < 0.002 and rig.top_speed() <= 0.25
+
+
+def test_a_stop_during_a_pause_leaves_nothing_to_run_afterwards(stacking):
+    rig = stacking("ur5e")
+    rig.run_until("approach", 1.5)
+    rig.robot.inject("pause", 60)
+    run(rig, 0.6)
+    rig.controller.stop(rig.sim.time)
+    run(rig, 0.1)
+    assert_latched_hold(rig, ErrorCode.STOPPED, "stopped")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"),
+    [
+        ("ur5e", "pause", "paused for 10 s"),
+        ("panda", "protective_stop", "protective stop"),
+        ("so101", "controller_restart", "has not restarted"),
+        ("panda", "blocked", "from its commanded position"),
+    ],
+)
+def test_an_arm_that_does_not_follow_is_held_where_it_is(stacking, name, kind, words):
+    rig = stacking(name)
+    rig.run_until("approach", 2.0)
+    rig.robot.inject(kind, 60)
+    rig.finish()
+    rig.wait(0.04)
+    assert_latched_hold(rig, ErrorCode.NO_RESPONSE, words)
+
+
+def test_a_camera_that_fails_in_mid_motion_ends_it(stacking):
+    rig = stacking("panda")
+    rig.run_until("carry", 0.2)
+    last = replace(rig.scene, fault="the images are blank")
+    rig.perceive = lambda: last
+    assert_latched_hold(rig, ErrorCode.STALE_SENSOR, "the images are blank")
+    assert rig.moving_until() - last.stamp < 1.5 and rig.sim.truth()[0].bottom > 0.01
+
+
+@pytest.mark.parametrize("views", [1, 2])
+def test_something_new_halts_the_arm_at_once_and_ends_the_move_if_it_stays(stacking, views):
+    rig = stacking("panda")
+    rig.run_until("carry", 0.5)
+    hands, perceive = [SceneObject(9, "object", "", (0.65, -0.25, 0.1))] * views, rig.perceive
+    rig.perceive = lambda: perceive().with_objects(*[hands.pop()] if hands else [])
+    while len(hands) == views:
+        rig.step()
+    seen = rig.sent[-1]
+    run(rig, 0.16)
+    assert rig.sent[-1] is seen
+    if views == 1:
+        assert rig.finish().success
+    else:
+        assert_latched_hold(rig, ErrorCode.STOPPED, "entered the work area, at (0.65, -0.25)")
+
+
+@pytest.mark.parametrize(("phase", "seconds"), [("carry", 0.7), ("grasp", 3.0)])
+def test_a_frozen_low_level_sends_nothing_when_it_thaws(stacking, phase, seconds):
+    rig = stacking("panda")
+    rig.run_until(phase, 0.1)
+    rig.wait(seconds)
+    rig.sent.clear()
+    rig.finish()
+    assert not rig.sent
+    assert_latched_hold(rig, ErrorCode.NO_RESPONSE, f"frozen for {seconds:.1f} s")
+
+
+def test_a_goal_that_waited_out_a_freeze_is_turned_down(stacking):
+    rig = stacking("panda")
+    rig.controller.cancel(rig.sim.time)
+    rig.finish()
+    rig.wait(3.0)
+    rig.step()
+    assert "may be old" in rig.move(0, rig.goal).message and not rig.sent
+
+
+def test_a_command_that_was_made_too_slowly_is_withheld_and_the_move_goes_on(stacking):
+    rig = stacking("panda")
+    rig.run_until("carry", 1.0)
+    commands = rig.controller.step(rig.sim.time, rig.joint_state(), rig.scene)
+    assert commands and not rig.controller.still_valid(commands, 0.3)
+    rig.wait(0.3)
+    assert rig.finish().success and rig.top_speed() <= 0.25
+
+
+def test_time_that_jumps_back_ends_in_a_hold_on_the_path(stacking):
+    rig = stacking("ur5e")
+    rig.run_until("approach", 1.5)
+    before, jumped = rig.sent[-1], rig.sim.time - 100
+    joints = replace(rig.joint_state(), stamp=jumped)
+    again = rig.controller.step(jumped, joints, rig.scene)[-1]
+    assert jumped - 0.1 < again.start < jumped
+    assert again.positions[-1] == pytest.approx(before.positions[-1], abs=0.02)
+    while rig.controller.busy:
+        jumped += Controller.PERIOD
+        rig.controller.step(jumped, replace(joints, stamp=jumped), rig.scene)
+    outcome = rig.controller.outcome
+    assert outcome.code == ErrorCode.STALE_SENSOR and "jumped back by 99.98 s" in outcome.message
+
+
+def test_a_stop_time_that_the_driver_rules_out_is_refused(profile):
+    slow = profile.model_copy(update={"driver": Driver(latency=0.1, servo_lag=0.1)})
+    with pytest.raises(DocumentError, match=r"safety.stop_time: must be at least 0\.44 s"):
+        Controller(slow, hardware=True)
+
+
+@pytest.mark.parametrize(("loss", "patience"), [(0.0, 0.04), (0.3, 0.08)])
+def test_a_heartbeat_is_late_by_the_standard_of_its_link(loss, patience):
+    pulse, times = Pulse(), np.arange(200) * 0.02
+    assert not pulse.is_late(1e6)
+    for time in times[np.random.default_rng(0).random(200) >= loss]:
+        pulse.beat(time)
+    assert not pulse.is_late(time + patience - 0.001) and pulse.is_late(
+        time + 1.5 * patience + 0.001
+    )
