@@ -19,9 +19,10 @@ _WEIGHTS = {
     "contact": -3.2,
     "hole": 3.2,
     "crease": 1.3,
-    "step": 0.8,
+    "step": 1.1,
+    "rim": -2.5,
 }
-"""A logistic regression on the borders in 20 real frames of household objects."""
+"""From a logistic regression on the borders in 20 real frames of household objects."""
 _HUES = 12
 
 
@@ -46,6 +47,8 @@ class Regions:
             "palette": palette.reshape(-1, count).astype(float),
             "outline": outline[None],
         }
+        [heights] = _pooled(owner, [relief.height[inside]], count)
+        self._tops = heights / np.maximum(self._sums["depth"][1], 1)
         self.of_cell = np.arange(count)
         """The region that each cell is now in."""
         self._relabel(self.of_cell, count)
@@ -59,7 +62,7 @@ class Regions:
 
     @property
     def raised(self) -> NDArray[np.bool_]:
-        return self._sums["marks"][0] > np.maximum(0.15 * self._pixels, 12)
+        return self._sums["marks"][0] > np.clip(0.15 * self._pixels, 12, 500)
 
     @property
     def foreign(self) -> Array:
@@ -91,26 +94,40 @@ class Regions:
         around = outline + np.bincount(ends.ravel(), np.tile(length, 2), len(outline))
         # Around a speck, a break in the depth is mostly noise.
         trust = np.clip(smaller / 2 + 0.7, 0, 1.5)
+        contact = (length / around[ends]).max(axis=0)
+        same_colors = (palette[:, ends[0]] * palette[:, ends[1]]).sum(axis=0)
+        # A mug's near rim is a long step down to its inside, whose far rim is just as high.
+        level = np.interp(np.ptp(self._tops[ends], axis=0), (0.012, 0.025), (1, 0))
+        rim = level * np.interp(contact, (0.22, 0.32), (0, 1)) * np.maximum(step, hole)
         return {
             "smaller": smaller,
             "larger": larger,
             "smooth": smooth,
-            "same_colors": (palette[:, ends[0]] * palette[:, ends[1]]).sum(axis=0),
-            "contact": (length / around[ends]).max(axis=0),
+            "same_colors": same_colors,
+            "contact": contact,
             "hole": trust * hole,
             "crease": trust * crease,
             "step": trust * step,
+            "rim": trust * rim * same_colors,
         }
 
     def join(self, costs: Array, limit: float) -> bool:
         """Each region joins its cheapest larger neighbour, up to a limit. True if any did."""
-        pixels, (a, b) = self._pixels, self.ends
-        smaller = np.where(pixels[a] <= pixels[b], a, b)
-        best = np.full(len(pixels), limit, float)
-        np.minimum.at(best, smaller, costs)
-        chosen = costs == best[smaller]
+        return self._join(self._pixels, costs, limit)
+
+    def absorb(self, scraps: NDArray[np.bool_], limit: float) -> None:
+        """Each of the scraps joins its likeliest neighbour, up to a limit on the log odds."""
+        costs = np.where(scraps[self.ends].any(axis=0), self.odds_apart(), np.inf)
+        self._join(np.where(scraps, self._pixels, np.inf), costs, limit)
+
+    def _join(self, ranks: Array, costs: Array, limit: float) -> bool:
+        a, b = self.ends
+        lesser = np.where(ranks[a] <= ranks[b], a, b)
+        best = np.full(len(ranks), limit, float)
+        np.minimum.at(best, lesser, costs)
+        chosen = costs == best[lesser]
         if chosen.any():
-            links = coo_array((np.ones(chosen.sum()), (a[chosen], b[chosen])), (len(pixels),) * 2)
+            links = coo_array((np.ones(chosen.sum()), (a[chosen], b[chosen])), (len(ranks),) * 2)
             count, groups = connected_components(links, directed=False)
             self._relabel(groups, count)
         return bool(chosen.any())
@@ -118,6 +135,9 @@ class Regions:
     def _relabel(self, groups: NDArray, count: int) -> None:
         self.of_cell = groups[self.of_cell]
         self._sums = {name: _pooled(groups, rows, count) for name, rows in self._sums.items()}
+        tops = np.zeros(count)
+        np.maximum.at(tops, groups, self._tops)
+        self._tops = tops
         low, high = np.sort(groups[self.ends].astype(np.int64), axis=0)
         keys, pairs = np.unique((low * count + high)[low != high], return_inverse=True)
         self.ends = np.stack(np.divmod(keys, count))

@@ -30,6 +30,8 @@ class Relief:
     known: Mask
     foreign: Mask
     """Where the colour is none of the table's."""
+    fenced: Mask
+    """Where raised things lie all around, as they do around the floor of a bowl."""
     noise: float
     """Of the table's height, in metres."""
     focal: float
@@ -40,9 +42,9 @@ class Relief:
         return _LOWEST + 3 * self.noise
 
     def cut(self, window: tuple[slice, slice]) -> "Relief":
-        images = self.lab, self.depth, self.height, self.known, self.foreign
-        lab, depth, height, known, foreign = (np.ascontiguousarray(i[window]) for i in images)
-        return Relief(lab, depth, height, known, foreign, self.noise, self.focal)
+        images = self.lab, self.depth, self.height, self.known, self.foreign, self.fenced
+        lab, depth, height, known, foreign, fenced = (image[window].copy() for image in images)
+        return Relief(lab, depth, height, known, foreign, fenced, self.noise, self.focal)
 
 
 def survey(color: NDArray[np.uint8], depth: Image, intrinsics: Array, pose: Array) -> Relief:
@@ -54,13 +56,24 @@ def survey(color: NDArray[np.uint8], depth: Image, intrinsics: Array, pose: Arra
     height = (height - cv2.resize(warp, depth.shape[::-1])) * known
     lab = cv2.cvtColor(np.ascontiguousarray(color), cv2.COLOR_RGB2Lab)
     bare = known[::2, ::2] & (np.abs(height[::2, ::2]) < 0.001 + 1.5 * noise)
-    return Relief(lab, depth, height, known, _foreign(lab, bare), noise, float(intrinsics[0, 0]))
+    fenced = _fenced(height > _LOWEST + 3 * noise)
+    foreign = _foreign(lab, bare & ~fenced[::2, ::2])
+    return Relief(lab, depth, height, known, foreign, fenced, noise, float(intrinsics[0, 0]))
+
+
+def _fenced(raised: Mask) -> Mask:
+    fences = cv2.morphologyEx(raised.view(np.uint8), cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8))
+    for outline in cv2.findContours(fences, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        # A fence around most of the picture is the bin that the things lie in.
+        if cv2.contourArea(outline) < 0.6 * fences.size:
+            cv2.fillPoly(fences, [outline], [1])
+    return fences.view(bool)
 
 
 def _warp(height: Image, known: Mask) -> tuple[Image, float]:
     """A depth camera bends a plane by millimetres. Gives that bend, and the noise about it."""
     warp, noise, size = np.zeros_like(height), 0.003, (height.shape[1] // 5 | 1,) * 2
-    for _ in range(2):
+    for _ in range(3):
         bare = known & (np.abs(height - warp) < 0.001 + 2.5 * noise)
         if not bare.any():
             break

@@ -4,7 +4,6 @@ Colour has sharp edges, too many of them; depth has the right edges, blurred. So
 into small cells along colour, and cells are joined unless depth shows a break between them.
 """
 
-import math
 from collections.abc import Sequence
 from copy import copy
 
@@ -23,6 +22,7 @@ _CELL = 5
 _SMALLEST = 0.00018
 """Square metres of the picture that a thing fills."""
 _SCRAP = 0.0006
+_SCRAP_ODDS = 2.0
 _ROOM = 30
 """Pixels around what is raised, in which its low parts are looked for."""
 _PATCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4)
@@ -106,28 +106,11 @@ def _standing(relief: Relief, cells: Labels) -> Labels:
 
     known, foreign = share(relief.known), share(relief.foreign) > 0.5
     raised = share(relief.height > relief.floor) > np.maximum(0.6 * known, 0.25)
-    # Colour goes on where depth cannot tell: on flat things, and on dark or shiny ones.
+    # Colour goes on where depth cannot tell: on flat things, dark or shiny ones, and a tray's floor.
     low = share(relief.height > relief.floor / 3) > 0.6 * known
-    kept = raised | (foreign & (low | (known < 0.4)))
+    kept = raised | (foreign & (low | (known < 0.4) | (share(relief.fenced) > 0.5)))
     kept[0] = False
-    kept |= share(_floors(relief.lab, kept[cells], cells > 0)) > 0.5
     return (np.cumsum(kept) * kept).astype(np.int32)[cells]
-
-
-def _floors(lab: NDArray[np.uint8], standing: Mask, wanted: Mask) -> Mask:
-    """The floors of bowls and trays: fenced in, and more like their fence than like the table."""
-    count, gaps, boxes, _ = cv2.connectedComponentsWithStats((~standing).view(np.uint8), None, 4)
-    floors = np.zeros(count, bool)
-    inner = np.setdiff1d(np.arange(1, count), np.r_[gaps[0], gaps[-1], gaps[:, 0], gaps[:, -1]])
-    table = cv2.mean(lab, (wanted & ~standing).view(np.uint8))
-    for gap in inner:
-        left, top, width, height, _ = boxes[gap]
-        window = np.s_[max(top - 4, 0) : top + height + 4, max(left - 4, 0) : left + width + 4]
-        inside = (gaps[window] == gap).view(np.uint8)
-        fence = cv2.dilate(inside, np.ones((9, 9), np.uint8)) - inside
-        color = cv2.mean(lab[window], inside)
-        floors[gap] = math.dist(color, cv2.mean(lab[window], fence)) < math.dist(color, table)
-    return floors[gaps] & wanted
 
 
 def _things(regions: Regions) -> Labels:
@@ -135,7 +118,6 @@ def _things(regions: Regions) -> Labels:
     for _ in range(2):
         # Depth spills over a thing's outline, and so raises a fringe of the table's colour.
         scrap = regions.areas < np.where(regions.foreign > 0.3, _SCRAP, 3 * _SCRAP)
-        smaller = regions.areas[regions.ends].argmin(axis=0)
-        regions.join(np.where(scrap[smaller.choose(regions.ends)], regions.odds_apart(), np.inf), 2)
+        regions.absorb(scrap | ~regions.raised, _SCRAP_ODDS)
     kept = (regions.areas > _SMALLEST) & regions.raised
     return (np.cumsum(kept) * kept).astype(np.int32)[regions.of_cell]
