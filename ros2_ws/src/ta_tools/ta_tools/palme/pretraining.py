@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from ta_core.plugins import is_plugin
 from ta_core.profile import Profile
 from ta_core.tokens import POSE, PROPERTIES, REGIONS, RELATIONS, SLOTS, STATE, table_frame
 from ta_learning.devices import best_device, send
@@ -82,11 +83,17 @@ def _untrained(
         landmarks = [table_frame(area)[:2] @ (*area.landmark(r), 0, 1) for r in REGIONS]
         encoder.geometry.landmarks.copy_(torch.tensor(np.array(landmarks)))
         return encoder.to(best_device()), {}, []
+    geometry = catalogue.Tokenizer.load(profile, shared, "state").encoder.geometry
+    torch.manual_seed(config.seed)
+    if is_plugin(kind):
+        encoder = catalogue.build(kind, {})
+        encoder.geometry = geometry
+        return encoder.to(best_device()), {}, []
     from ta_perception.encoders.vit import Backbone, pretrained_backbone
 
     pretrained, shape = pretrained_backbone(config.backbone)
     encoder = catalogue.build(kind, shape)
-    encoder.geometry = catalogue.Tokenizer.load(profile, shared, "state").encoder.geometry
+    encoder.geometry = geometry
     [backbone] = (module for module in encoder.modules() if isinstance(module, Backbone))
     backbone.start_from(pretrained)
     return encoder.to(best_device()), shape, list(backbone.parameters())

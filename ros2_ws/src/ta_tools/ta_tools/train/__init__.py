@@ -9,10 +9,11 @@ import sys
 
 from ta_core.documents import DocumentError
 from ta_core.errors import TaskError
+from ta_core.plugins import FORM, blamed_on, is_plugin, plugin_class
 
 from ta_tools.bags.messages import BagError
 from ta_tools.cli import choose
-from ta_tools.train.options import check
+from ta_tools.train.options import check, check_folders
 
 PARTS = {
     "planner": "the model that reads tasks",
@@ -26,23 +27,38 @@ PARTS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "part", choices=PARTS, help="; ".join(f"{k}: {v}" for k, v in PARTS.items())
-    )
+    summaries = [*(f"{k}: {v}" for k, v in PARTS.items()), f"{FORM}: a part of your own"]
+    parser.add_argument("part", help="; ".join(summaries))
     parser.add_argument("options", nargs=argparse.REMAINDER, help="the part's own; see its --help")
 
 
 def main(args: argparse.Namespace) -> int:
-    part, parser = choose("./ta train", __name__, PARTS, [args.part])
-    options = parser.parse_args(args.options)
-    if getattr(options, "data", None) and options.out is parser.get_default("out"):
-        options.out = options.out.with_name(f"{options.out.name}-adapted")
     try:
-        check(options, getattr(part, "MAY_BE_ZERO", ()))
-        scores = part.train(options)
+        scores = _train_plugin(args) if is_plugin(args.part) else _train(args)
     except (TaskError, DocumentError, BagError, OSError) as error:
         print(" ".join(str(error).split()), file=sys.stderr)
         return 1
     if scores:  # Under torchrun, only the first process has any.
         print(json.dumps(scores))
     return 0
+
+
+def _train(args: argparse.Namespace) -> dict[str, float]:
+    part, parser = choose("./ta train", __name__, PARTS, [args.part])
+    options = parser.parse_args(args.options)
+    if getattr(options, "data", None) and options.out is parser.get_default("out"):
+        options.out = options.out.with_name(f"{options.out.name}-adapted")
+    check(options, getattr(part, "MAY_BE_ZERO", ()))
+    return dict(part.train(options) or {})
+
+
+def _train_plugin(args: argparse.Namespace) -> dict[str, float]:
+    """Its numbers are its own affair, but it may not write among the shipped weights either."""
+    part = plugin_class(args.part, "train")
+    parser = argparse.ArgumentParser(prog=f"./ta train {args.part}")
+    if hasattr(part, "add_arguments"):
+        part.add_arguments(parser)
+    options = parser.parse_args(args.options)
+    check_folders(options)
+    with blamed_on(part):
+        return dict(part.train(options) or {})

@@ -32,8 +32,15 @@ def check(args: argparse.Namespace, may_be_zero: tuple[str, ...] = ()) -> None:
             least = "0 or more" if zero else "above 0"
             bound = least if value <= 0 or math.isnan(value) else f"at most {_LARGEST}"
             raise TaskError(ErrorCode.BAD_INPUT, f"{option} must be {bound}, not {value}.")
-        if name in ("out", "shared") and value and (fault := _fault(value.resolve(), args)):
-            raise TaskError(ErrorCode.BAD_INPUT, f"{option} {fault}. Name another folder.")
+    check_folders(args)
+
+
+def check_folders(args: argparse.Namespace) -> None:
+    for name in ("out", "shared"):
+        if (folder := getattr(args, name, None)) and (
+            fault := _fault(Path(folder).resolve(), args)
+        ):
+            raise TaskError(ErrorCode.BAD_INPUT, f"--{name} {fault}. Name another folder.")
 
 
 def _fault(folder: Path, args: argparse.Namespace) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.plugins import FORM, is_plugin
 from ta_perception.encoders.catalogue import ENCODERS
 
 from ta_tools.palme import training
@@ -39,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/palme"), help="resumes if it exists")
     parser.add_argument("--shared", type=Path, help="a folder for the corpus and the encoders")
     parser.add_argument(
-        "--encoders", nargs="+", choices=ENCODERS, help="the model learns from the first"
+        "--encoders",
+        nargs="+",
+        help=f"of {', '.join(ENCODERS)} or {FORM}; the model learns from the first",
     )
     for name, choices in _CHOICES.items():
         parser.add_argument(f"--{name}", choices=choices)
@@ -51,6 +54,9 @@ def train(args: argparse.Namespace) -> dict[str, float]:
     names = (*_CHOICES, *_SETTINGS)
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     if args.encoders:
+        for name in (e for e in args.encoders if e not in ENCODERS and not is_plugin(e)):
+            message = f"There is no encoder {name!r}. Use {', '.join(ENCODERS)} or {FORM}."
+            raise TaskError(ErrorCode.BAD_INPUT, message)
         if args.encoders[1:] and (alone := {"vit", "token_learner"} & {*args.encoders}):
             message = f"{min(alone)} finds no objects, so it needs a model of its own."
             raise TaskError(ErrorCode.BAD_INPUT, message)
