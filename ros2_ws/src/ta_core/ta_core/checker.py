@@ -12,6 +12,7 @@ from itertools import combinations, pairwise, permutations
 
 import numpy as np
 
+from ta_core import bulk
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.signals import Array
 from ta_core.workspace import CORNERS, SIDES, Workspace
@@ -116,6 +117,10 @@ def holds(condition: Condition, scene: Scene, area: Workspace) -> bool:
 def margin(fact: Fact, xy: Array, scene: Scene, area: Workspace) -> Array:
     """How far inside the relation's bounds its subject would be at each point of (..., 2)."""
     item, anchors = scene[fact.subject], [scene[i] for i in fact.anchors]
+    if fact.name in bulk.RELATIONS and (item.form or anchors[0].form):
+        if fact.name == "side":
+            return bulk.side_margin(item, xy, anchors[0], area.axis(fact.word), fact.length)
+        return bulk.margin(fact.name, item, xy, anchors[0])
     offset = xy - np.array(anchors[0].xy if anchors else fact.point)
     gap = np.linalg.norm(offset, axis=-1)
     contact = (item.width + anchors[0].width) / 2 if anchors else 0.0
@@ -201,7 +206,7 @@ def _at_right_height(fact: Fact, item: SceneObject, scene: Scene) -> bool:
         case "on":
             return item.rests_on(scene[fact.anchors[0]])
         case "in":
-            return item.bottom <= scene[fact.anchors[0]].top + CONTACT
+            return bulk.is_in(item, scene[fact.anchors[0]])
         case "table":
             return on_table(item, scene)
         case "side" | "near" | "against" | "between":

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 from ta_core.fingers import Fingers
+from ta_core.form import turned
 from ta_core.profile import Profile
 from ta_core.scene import BOWL_WALL, SceneObject
 from ta_core.signals import Array
@@ -18,6 +19,8 @@ REACH = 0.01
 _KIND = mujoco.mjtGeom
 _KINDS = (_KIND.mjGEOM_BOX, _KIND.mjGEOM_CYLINDER, _KIND.mjGEOM_SPHERE)
 _OVER_TABLE = 0.001
+_SPECK = np.full(3, 0.0005)
+"""The half size of a point on a thing's surface."""
 _BOWL_STAVES = 24
 _BOWL_THICKNESS = 0.003
 
@@ -100,14 +103,14 @@ class CollisionModel:
     ) -> Sweep:
         """Follow `path` (points, joints) with the fingers `opening` apart."""
         centres, rotations, tools = self._trace(path, opening)
-        solids = [solid for obstacle in obstacles for solid in _solids(obstacle)]
-        arm = self._gaps(self._links, centres, rotations, solids)
+        things = list(obstacles)
+        arm = self._gaps(self._links, centres, rotations, things)
         carried = lifted = np.full(len(path), REACH)
         if grip:
             held = self._gripper.middle(grip.width) @ grip.offset
             (solid,), poses = _solids(grip.item), (tools @ held)[:, None]
             geoms = [self._stand_in("carried", solid)]
-            carried = self._gaps(geoms, poses[..., :3, 3], poses[..., :3, :3], solids)
+            carried = self._gaps(geoms, poses[..., :3, 3], poses[..., :3, :3], things)
             lifted = poses[:, 0, 2, 3] - solid.half_size[2]
         return Sweep(arm, carried, lifted, tools[:, :3, 3])
 
@@ -146,26 +149,48 @@ class CollisionModel:
         return centres, rotations.reshape(len(path), count, 3, 3), tools
 
     def _gaps(
-        self, geoms: list[int], centres: Array, rotations: Array, solids: list[_Solid]
+        self, geoms: list[int], centres: Array, rotations: Array, things: list[SceneObject]
     ) -> Array:
         """`centres` (points, geoms, 3) and `rotations` (points, geoms, 3, 3) give (points,)."""
         model, data = self._model, self._data
         gaps = np.full(len(centres), REACH)
         middle, half_size = np.hsplit(model.geom_aabb[geoms], 2)
         origin = np.einsum("pgi,pgij->pgj", centres, rotations) + middle
-        for solid in solids:
+        for item, solid in ((o, s) for o in things for s in _solids(o)):
             # Only a geom whose box meets the solid's bounding sphere needs an exact distance.
             local = solid.pose[:3, 3] @ rotations - origin
             apart = np.linalg.norm(np.maximum(np.abs(local) - half_size, 0), axis=-1)
             near = np.argwhere(apart < np.linalg.norm(solid.half_size) + REACH)
+            if form := item.form:
+                cloud = np.column_stack([turned(form.points[:, :2], item.yaw), form.points[:, 2]])
+                cloud, solid = (
+                    cloud + item.position,
+                    _Solid(_KIND.mjGEOM_SPHERE, solid.pose, _SPECK),
+                )
             obstacle = self._stand_in("obstacle", solid)
             for point, index in near:
                 geom = geoms[index]
                 data.geom_xpos[geom] = centres[point, index]
                 data.geom_xmat[geom] = rotations[point, index].ravel()
-                gap = mujoco.mj_geomDistance(model, data, geom, obstacle, REACH, None)
+                if form:
+                    gap = self._gap_to_cloud(geom, obstacle, cloud)
+                else:
+                    gap = mujoco.mj_geomDistance(model, data, geom, obstacle, REACH, None)
                 gaps[point] = min(gaps[point], gap)
         return gaps
+
+    def _gap_to_cloud(self, geom: int, speck: int, cloud: Array) -> float:
+        """No point of (n, 3) is nearer to the geom than to its box, so few need measuring."""
+        model, data, gap = self._model, self._data, REACH
+        local = (cloud - data.geom_xpos[geom]) @ data.geom_xmat[geom].reshape(3, 3)
+        bounds = (np.abs(local - model.geom_aabb[geom, :3]) - model.geom_aabb[geom, 3:]).max(axis=1)
+        near = np.flatnonzero(bounds < REACH)
+        for index in near[np.argsort(bounds[near])]:
+            if bounds[index] >= gap:
+                break
+            data.geom_xpos[speck] = cloud[index]
+            gap = min(gap, mujoco.mj_geomDistance(model, data, geom, speck, REACH, None))
+        return gap
 
     def _stand_in(self, role: str, solid: _Solid) -> int:
         geom = int(self._model.geom(f"{role} {solid.kind}").id)
@@ -181,7 +206,7 @@ class CollisionModel:
 
 def _solids(item: SceneObject) -> Iterator[_Solid]:
     pose, half_size = upright_pose(item.position, item.yaw), np.array(item.extents) / 2
-    if item.is_container:
+    if item.label == "bowl":
         # The wall leans outward, from the edge of the flat floor to the rim.
         flare, height = BOWL_WALL - _BOWL_THICKNESS, item.extents[2]
         radius = (item.width - flare - _BOWL_THICKNESS) / 2
@@ -191,7 +216,7 @@ def _solids(item: SceneObject) -> Iterator[_Solid]:
         for angle in np.arange(_BOWL_STAVES) * 2 * np.pi / _BOWL_STAVES:
             yield _Solid(_KIND.mjGEOM_BOX, upright_pose(item.position, angle) @ wall, stave)
     elif item.is_round:
-        kind = _KIND.mjGEOM_CYLINDER if item.has_flat_top else _KIND.mjGEOM_SPHERE
+        kind = _KIND.mjGEOM_SPHERE if item.label == "sphere" else _KIND.mjGEOM_CYLINDER
         yield _Solid(kind, pose, half_size)
     else:
         yield _Solid(_KIND.mjGEOM_BOX, pose, half_size)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from ta_core.clearance import body_clearance
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.form import turned
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.signals import Array
 
@@ -42,8 +43,8 @@ class _Stroke:
 def why_not_push(scene: Scene, placed: SceneObject) -> str:
     """What rules out pushing an object to where `placed` is; empty if nothing does."""
     item = scene[placed.id]
-    if not item.has_flat_top:
-        return "it would roll away"
+    if not item.slides:
+        return "it would roll away" if item.form or item.is_round else "its shape is unknown"
     if any(o.bottom > CONTACT or any(map(o.is_inside, scene)) for o in (item, placed)):
         return "it would have to be lifted"
     if not any(_shifts(item, placed, scene)):
@@ -68,7 +69,7 @@ def push(robot: Robot, scene: Scene, placed: SceneObject) -> Action[None]:
         yield from robot.follow("retreat", stroke.retreat, watch)
         scene = yield from robot.look()
         if placed.id not in scene:
-            message = f"The {item.color} {item.label} is no longer in view. Try again."
+            message = f"The {item.kind} is no longer in view. Try again."
             raise TaskError(ErrorCode.OBJECT_LOST, message)
     if (gap := scene[placed.id].gap(placed)) > TOLERANCE:
         message = f"After {_MAX_STROKES} pushes the object is still {gap:.3f} m away. Try again."
@@ -125,6 +126,13 @@ def _plan_stroke(
     ahead = hand.finger_reach * np.sin(tilt) + hand.finger_width / 2 * np.cos(tilt)
     below = hand.finger_reach * np.cos(tilt) + hand.finger_width / 2 * np.sin(tilt)
     depth = item.width if item.is_round else item.extents[round(abs(np.sin(facing - item.yaw)))]
+    play = 0.0
+    if form := item.form:
+        # Under a flaring wall, the fingertips travel further before they touch.
+        depth, own = 2 * item.reach(-forward), turned(form.points[:, :2], item.yaw)
+        rise = np.maximum(form.points[:, 2] - form.bottom - tip_height, 0)
+        in_line = np.abs(own @ _unit(facing + np.pi / 2)) < hand.finger_thickness
+        play = depth / 2 + (own @ forward + rise * np.tan(tilt))[in_line].min(initial=0.0)
     # The stroke runs through the object's centre, so that it does not turn the object.
     along = shift / (shift @ forward)
     x, y = item.xy - along * (depth / 2 + _RUN_UP) - forward * ahead
@@ -133,7 +141,7 @@ def _plan_stroke(
     pose[:3, :3] = lean.as_matrix() @ pose[:3, :3]
 
     approach = router.to_pose(robot.position, pose, scene, 0.0)
-    rest, run_up = scene.without(item.id), np.append(along * _RUN_UP, 0)
+    rest, run_up = scene.without(item.id), np.append(along * (_RUN_UP + play), 0)
     pushing = router.straight(approach.end, run_up + np.append(shift, 0), _SPEED, rest, 0.0)
     back_off = router.straight(pushing.end, -run_up, _SPEED, rest, 0.0)
     pushed = item.placed(item.xy[0] + shift[0], item.xy[1] + shift[1], item.bottom, item.yaw)

@@ -60,6 +60,8 @@ class LearnedChooser:
 
     def choose(self, instruction: Instruction, scene: Scene, profile: Profile) -> Choice:
         """Raises TaskError to refuse."""
+        if not scene.is_plain:
+            return chooser.choose(instruction, scene, profile)  # It learned only the plain shapes.
         skills, area = chooser.allowed_skills(instruction), profile.workspace
         item, facts = read_instruction(instruction, scene, area)
         chooser.require_free(item, scene, profile)
