@@ -177,7 +177,8 @@ class Rig:
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         for status in message.status:
-            problem = "" if status.level == DiagnosticStatus.OK else status.message
+            well = status.level == DiagnosticStatus.OK or "tasks run without it" in status.message
+            problem = "" if well else status.message
             self._reports[status.name.strip("/")] = (to_seconds(message.header.stamp), problem)
 
 
