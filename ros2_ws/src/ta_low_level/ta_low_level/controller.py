@@ -1,11 +1,11 @@
 """Carries out one instruction at a time, and sees to it that each ends in a safe state."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from ta_core import captioner
-from ta_core.checker import unmet
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction, Outcome
 from ta_core.profile import Profile
@@ -13,13 +13,10 @@ from ta_core.profile.driver import driver_of
 from ta_core.scene import Scene
 from ta_core.signals import Frame, JointState, Trajectory
 
-from ta_low_level.chooser import Choice, VetoedError
 from ta_low_level.conditions import ALL_WELL, Conditions
-from ta_low_level.direct import without_load
-from ta_low_level.pick_and_place import put_down
+from ta_low_level.errand import Errand
 from ta_low_level.policies import GEOMETRIC, Policy
 from ta_low_level.robot import Action, Robot
-from ta_low_level.watch import Watch
 
 _FAULTS = (
     ErrorCode.STALE_SENSOR,
@@ -59,8 +56,7 @@ class Controller:
         """How many the arm had made when this instruction began."""
         self._stepped: float | None = None
         self._wait_until = self._thawing_until = -math.inf
-        self._vetoes: int | None = None
-        """Those of the policy's choice for this instruction; None if it has made none."""
+        self._errand = Errand(self._robot, policy)
 
     @property
     def busy(self) -> bool:
@@ -78,11 +74,11 @@ class Controller:
     def start(self, now: float, instruction: Instruction, scene: Scene | None) -> None:
         """An empty statement means only: put down whatever is held, and get clear of the view."""
         done = f"Done: {instruction.text}." if instruction.text else "Done."
-        self._begin(now, scene, self._carry_out(instruction), done)
+        self._begin(now, scene, partial(Errand.carry_out, instruction=instruction), done)
 
     def open_gripper(self, now: float) -> None:
         """Let go of whatever is held, where the arm stands."""
-        self._begin(now, None, self._let_go(), "The gripper is open.")
+        self._begin(now, None, Errand.let_go, "The gripper is open.")
 
     def show(self, frame: Frame) -> None:
         """Hand the camera's newest frame to a policy that needs images."""
@@ -123,8 +119,9 @@ class Controller:
                 next(self._action)
             except StopIteration as end:
                 self._action = None
-                decided_by = () if self._vetoes is None else (self.policy.name,)
-                self.outcome = replace(end.value, decided_by=decided_by, vetoes=self._vetoes or 0)
+                self.outcome = replace(
+                    end.value, decided_by=self._errand.decided_by, vetoes=self._errand.vetoes
+                )
         return self._take_commands()
 
     def still_valid(self, commands: list[Trajectory], delay: float) -> list[Trajectory]:
@@ -157,14 +154,17 @@ class Controller:
         commands, self._robot.arm.outbox = self._robot.arm.outbox, []
         return commands
 
-    def _begin(self, now: float, scene: Scene | None, work: Action[None], done: str) -> None:
+    def _begin(
+        self, now: float, scene: Scene | None, work: Callable[[Errand], Action[None]], done: str
+    ) -> None:
         if self.busy:
             raise RuntimeError("An instruction is running. Cancel it and wait for its outcome.")
         self._robot.views.update(now, scene)
-        self._robot.phase, self.outcome, self._vetoes = "plan", None, None
+        self._robot.phase, self.outcome = "plan", None
         self._halting = self._faulted = False
         self._motions = self._robot.arm.motions
-        self._action = self._halt(_STOPPED) if self.stopped else self._run(work, done)
+        self._errand = Errand(self._robot, self.policy)
+        self._action = self._halt(_STOPPED) if self.stopped else self._run(work(self._errand), done)
         if now < self._thawing_until:
             message = "The low level has just been frozen, so this goal may be old. Send it again."
             self._fail(TaskError(ErrorCode.NO_RESPONSE, message))
@@ -211,7 +211,7 @@ class Controller:
         if outcome.code not in _FAULTS:
             try:
                 yield from self._robot.halt()
-                yield from self._get_clear()
+                yield from self._errand.get_clear()
                 return outcome
             except TaskError as error:
                 outcome = Outcome(error.code, f"{outcome.message} Then: {error.message}")
@@ -242,64 +242,6 @@ class Controller:
                 yield from robot.steady()
         robot.arm.hold_if_stalled()
         return outcome
-
-    def _let_go(self) -> Action[None]:
-        robot = self._robot
-        yield from robot.steady()
-        yield from robot.release(robot.profile.hand.max_opening)
-        yield from robot.steady()
-
-    def _carry_out(self, instruction: Instruction) -> Action[None]:
-        robot = self._robot
-        yield from robot.steady()
-        yield from robot.check_hand_is_empty()
-        if not instruction.statement.strip():
-            yield from self._get_clear()
-            return
-        if robot.grip or not robot.at_home:
-            # An instruction that makes no sense must not set the arm moving.
-            scene = yield from self._obstacles()
-            self._choose(instruction, scene.with_objects(robot.grip.item) if robot.grip else scene)
-            yield from self._get_clear()
-        scene = yield from robot.look()
-        choice = self._choose(instruction, scene)
-        yield from choice.skill(robot, scene, choice.placed)
-        if choice.unproven:
-            area = robot.profile.workspace
-            for fact in unmet(choice.unproven, (yield from robot.look()), area):
-                message = f"That move did not get {captioner.describe(fact, scene, area)}."
-                raise TaskError(ErrorCode.GOAL_NOT_REACHED, f"{message} Try again.")
-
-    def _choose(self, instruction: Instruction, scene: Scene) -> Choice:
-        try:
-            choice = self.policy.choose(instruction, scene, self._robot.profile)
-        except VetoedError as error:
-            self._vetoes = error.vetoes
-            raise
-        self._vetoes = choice.vetoes
-        return choice
-
-    def _get_clear(self) -> Action[None]:
-        robot = self._robot
-        yield from robot.steady()
-        if robot.at_home and not robot.grip:
-            return
-        scene = yield from self._obstacles()
-        if robot.grip:
-            yield from put_down(robot, scene, robot.grip)
-            return
-        opening = robot.fingers.opening
-        route = robot.router.to_home(robot.position, scene, opening)
-        yield from robot.planned()
-        yield from robot.follow("retreat", route, Watch(robot.router, scene))
-
-    def _obstacles(self) -> Action[Scene]:
-        """What stands on the table. The hand's load is left out, whatever id perception gave it."""
-        robot = self._robot
-        scene = yield from robot.look()
-        if robot.grip and not robot.holds(robot.grip):
-            robot.grip = None
-        return without_load(robot, scene)
 
 
 def _frozen(seconds: float) -> TaskError:

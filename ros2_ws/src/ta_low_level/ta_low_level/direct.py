@@ -1,6 +1,7 @@
 """Straight moves, for a policy that says for itself where the arm goes."""
 
 import math
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,14 +12,49 @@ from ta_core.signals import Array
 from ta_low_level.collision import Grip, upright_pose
 from ta_low_level.routes import Route
 from ta_low_level.timing import Stroke
+from ta_low_level.watch import Watch
 
 if TYPE_CHECKING:
-    from ta_low_level.robot import Robot
+    from ta_low_level.robot import Action, Robot
 
 _NO_MOVE = 1e-4
 
 
-def route_to(robot: "Robot", target: Array, obstacles: Scene, opening: float) -> Route | None:
+def move_to(
+    robot: "Robot", target: Array, opening: float | None, touching: Collection[int]
+) -> "Action[None]":
+    """See `Robot.move_to`."""
+    yield from robot.steady()
+    scene = without_load(robot, (yield from robot.look()))
+    obstacles, present = scene.without(*touching), robot.fingers.opening
+    if opening is not None:
+        robot.arm.filter.check_fingers(opening)
+    if route := _route_to(robot, target, obstacles, present):
+        yield from robot.planned()
+        yield from robot.follow("move", route, Watch(robot.router, obstacles))
+    if opening is None or abs(opening - present) <= robot.fingers.tolerance:
+        return
+    if opening < present and robot.grip:
+        return
+    if opening < present and (grip := _grip_within(robot, scene, opening)):
+        yield from robot.grasp(grip)
+    else:
+        yield from robot.move_fingers(opening)
+
+
+def without_load(robot: "Robot", scene: Scene) -> Scene:
+    """What stands on the table. The hand's load is left out, whatever id perception gave it."""
+    if (grip := robot.grip) is None:
+        return scene
+    centre, radius = (
+        (_between_pads(robot, grip.width) @ grip.offset)[:3, 3],
+        min(grip.item.extents) / 2,
+    )
+    ghosts = [o.id for o in scene if o.movable and math.dist(o.position, centre) < radius]
+    return scene.without(grip.item.id, *ghosts)
+
+
+def _route_to(robot: "Robot", target: Array, obstacles: Scene, opening: float) -> Route | None:
     """A straight line in joint space; None if the arm is there. Raises TaskError if it is unfit."""
     start, goal = robot.position, _posture(robot, np.asarray(target, dtype=float))
     if np.abs(goal - start).max() < _NO_MOVE:
@@ -32,7 +68,7 @@ def route_to(robot: "Robot", target: Array, obstacles: Scene, opening: float) ->
     return route
 
 
-def grip_within(robot: "Robot", scene: Scene, opening: float) -> Grip | None:
+def _grip_within(robot: "Robot", scene: Scene, opening: float) -> Grip | None:
     """What the fingers meet before they have closed to `opening`, if anything."""
     tool = _between_pads(robot, robot.fingers.opening)
     for item in scene:
@@ -44,18 +80,6 @@ def grip_within(robot: "Robot", scene: Scene, opening: float) -> Grip | None:
             offset[1, 3] = 0.0  # Closing fingers bring it to the middle.
             return Grip(item, width, offset)
     return None
-
-
-def without_load(robot: "Robot", scene: Scene) -> Scene:
-    """What stands on the table. The hand's load is left out, whatever id perception gave it."""
-    if (grip := robot.grip) is None:
-        return scene
-    centre, radius = (
-        (_between_pads(robot, grip.width) @ grip.offset)[:3, 3],
-        min(grip.item.extents) / 2,
-    )
-    ghosts = [o.id for o in scene if o.movable and math.dist(o.position, centre) < radius]
-    return scene.without(grip.item.id, *ghosts)
 
 
 def _between_pads(robot: "Robot", opening: float) -> Array:

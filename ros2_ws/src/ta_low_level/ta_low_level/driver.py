@@ -86,11 +86,11 @@ class Adapter:
         # To Franka's driver any narrowing is a grasp, which closes until it meets something.
         return [] if present - goal < _FRANKA_NEAR else [0.0, goal] if goal else [0.0]
 
-    def grasp_opening(self, present: float, width: float) -> float:
-        """The opening to command, to hold something `width` wide."""
+    def grasp_opening(self, present: float, width: float, least: float) -> float:
+        """The opening to command, to hold something about `width` and at least `least` wide."""
         if self.driver.gripper == "franka":
             return max(min(width, present - _FRANKA_INSET), 0.0)
-        return max(width - (self.driver.squeeze or math.inf), 0.0)
+        return max(least - (self.driver.squeeze or math.inf), 0.0)
 
     def move_fingers(self, start: float, openings: list[float]) -> list[Trajectory]:
         """Through `openings`, of which the first is the present one. A jaw waits for `move_arm`."""

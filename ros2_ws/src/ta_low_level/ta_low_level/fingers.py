@@ -11,6 +11,9 @@ from ta_low_level.collision import Grip
 from ta_low_level.driver import Adapter
 from ta_low_level.feedback import Feedback
 
+_ROUGHLY = 1.25
+"""By how many of the hand's slacks an irregular thing may be narrower than it looked."""
+
 
 class FingerControl:
     def __init__(
@@ -46,14 +49,18 @@ class FingerControl:
         self._move(self._adapter.stops(self.opening, opening))
         self.goal, self._arrived = opening, False
 
-    def close_on(self, width: float) -> None:
-        """Start to press on something that should be `width` wide."""
-        self._move([self._adapter.grasp_opening(self.opening, width)])
+    def close_on(self, width: float, exact: bool = True) -> None:
+        """Start to press on something that should be `width` wide, or else roughly so."""
+        least = width if exact else width - _ROUGHLY * self._hand.slack
+        self._move([self._adapter.grasp_opening(self.opening, width, least)])
         self.goal = None
 
     def hold(self, grip: Grip) -> bool:
-        tolerance = min(self._hand.slack * 3 / 8, grip.width / 3, self._adapter.grasp_window)
-        return abs(self.opening - grip.width) < tolerance
+        return self.met(grip) and abs(self.opening - grip.width) < self._adapter.grasp_window
+
+    def met(self, grip: Grip) -> bool:
+        """Whether they have stopped at the object, even if they do not press on it."""
+        return self._hand.could_hold(grip.item, grip.width, self.opening)
 
     def supervise(self, now: float) -> None:
         """Raises TaskError if they are not at their goal when they should be."""

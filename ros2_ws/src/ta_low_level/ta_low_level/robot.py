@@ -5,6 +5,7 @@ from top to bottom, although nothing here sleeps or reads a clock.
 """
 
 from collections.abc import Collection, Generator
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -131,23 +132,10 @@ class Robot:
         Then take the fingers to `opening`, if given. Closing them on an object grasps it.
         The arm keeps clear of every object, but for those whose ids are in `touching`.
         """
-        yield from self.steady()
-        scene = yield from self.look()
-        scene = direct.without_load(self, scene)
-        obstacles, present = scene.without(*touching), self.fingers.opening
-        if opening is not None:
-            self.arm.filter.check_fingers(opening)
-        route = direct.route_to(self, target, obstacles, present)
-        yield from self.planned()
-        if route:
-            yield from self.follow("move", route, Watch(self.router, obstacles))
-        if opening is None or abs(opening - present) <= self.fingers.tolerance:
-            return
-        if opening < present and self.grip:
-            return
-        if opening < present and (grip := direct.grip_within(self, scene, opening)):
-            yield from self.grasp(grip)
-            return
+        return direct.move_to(self, target, opening, touching)
+
+    def move_fingers(self, opening: float) -> Action[None]:
+        """Move the empty fingers, and wait until they are there."""
         self.set_fingers(opening)
         while not (self.fingers.at_goal and self.feedback.is_still(self.now)):
             yield
@@ -163,8 +151,13 @@ class Robot:
         self.phase = "grasp"
         self.grip = grip
         start = min(self.fingers.opening, self.profile.hand.max_opening)
-        yield from self._start_closing(grip.width)
+        yield from self._start_closing(grip.width, exact=grip.item.form is None)
         yield from self.steady()
+        if self.fingers.met(grip) and not self.holds(grip):
+            # Franka's hand has let go, since it was told another width.
+            self.grip = grip = replace(grip, width=self.fingers.opening)
+            yield from self._start_closing(grip.width)
+            yield from self.steady()
         self.fingers.due = self.arm.time
         if not self.holds(grip):
             found = self.fingers.opening
@@ -198,8 +191,7 @@ class Robot:
                 )
             if self.hardware:
                 yield from self.steady()
-            yield from self.release(start)
-            yield from self.steady()
+            yield from self.move_fingers(start)
         self._hand_is_known = True
 
     def holds(self, grip: Grip) -> bool:
@@ -224,11 +216,11 @@ class Robot:
             self._supervise()
             self.arm.advance(self._may_go_on(route, watch))
 
-    def _start_closing(self, width: float) -> Action[None]:
+    def _start_closing(self, width: float, exact: bool = True) -> Action[None]:
         """Wait until the fingers have set off, or have had all the time to."""
         fingers = self.fingers
         moved = fingers.opening - fingers.tolerance
-        fingers.close_on(width)
+        fingers.close_on(width, exact)
         while fingers.opening > moved and self.arm.time < fingers.due + fingers.grace:
             yield
             self.feedback.check(self.now)

@@ -1,0 +1,82 @@
+"""The steps of one instruction: look, let the policy choose a skill, use it, and get clear."""
+
+from ta_core import captioner
+from ta_core.checker import unmet
+from ta_core.errors import ErrorCode, TaskError
+from ta_core.instruction import Instruction
+from ta_core.scene import Scene
+
+from ta_low_level.chooser import Choice, VetoedError
+from ta_low_level.direct import without_load
+from ta_low_level.pick_and_place import put_down
+from ta_low_level.policies import Policy
+from ta_low_level.robot import Action, Robot
+from ta_low_level.watch import Watch
+
+
+class Errand:
+    """Its actions raise TaskError, and leave it to the controller to make the arm safe."""
+
+    def __init__(self, robot: Robot, policy: Policy) -> None:
+        self.decided_by: tuple[str, ...] = ()
+        """Empty until the policy has chosen, or has had all its moves vetoed."""
+        self.vetoes = 0
+        self._robot, self._policy = robot, policy
+
+    def let_go(self) -> Action[None]:
+        robot = self._robot
+        yield from robot.steady()
+        yield from robot.move_fingers(robot.profile.hand.max_opening)
+
+    def carry_out(self, instruction: Instruction) -> Action[None]:
+        robot = self._robot
+        yield from robot.steady()
+        yield from robot.check_hand_is_empty()
+        if not instruction.statement.strip():
+            yield from self.get_clear()
+            return
+        if robot.grip or not robot.at_home:
+            # An instruction that makes no sense must not set the arm moving.
+            scene = yield from self._obstacles()
+            self._choose(instruction, scene.with_objects(robot.grip.item) if robot.grip else scene)
+            yield from self.get_clear()
+        scene = yield from robot.look()
+        choice = self._choose(instruction, scene)
+        yield from choice.skill(robot, scene, choice.placed)
+        if choice.unproven:
+            area = robot.profile.workspace
+            for fact in unmet(choice.unproven, (yield from robot.look()), area):
+                message = f"That move did not get {captioner.describe(fact, scene, area)}."
+                raise TaskError(ErrorCode.GOAL_NOT_REACHED, f"{message} Try again.")
+
+    def _choose(self, instruction: Instruction, scene: Scene) -> Choice:
+        try:
+            choice = self._policy.choose(instruction, scene, self._robot.profile)
+        except VetoedError as error:
+            self.decided_by, self.vetoes = (self._policy.name,), error.vetoes
+            raise
+        self.decided_by, self.vetoes = (choice.decided_by or self._policy.name,), choice.vetoes
+        return choice
+
+    def get_clear(self) -> Action[None]:
+        """Put down whatever is held, and go home."""
+        robot = self._robot
+        yield from robot.steady()
+        if robot.at_home and not robot.grip:
+            return
+        scene = yield from self._obstacles()
+        if robot.grip:
+            yield from put_down(robot, scene, robot.grip)
+            return
+        opening = robot.fingers.opening
+        route = robot.router.to_home(robot.position, scene, opening)
+        yield from robot.planned()
+        yield from robot.follow("retreat", route, Watch(robot.router, scene))
+
+    def _obstacles(self) -> Action[Scene]:
+        """What stands on the table. The hand's load is left out, whatever id perception gave it."""
+        robot = self._robot
+        scene = yield from robot.look()
+        if robot.grip and not robot.holds(robot.grip):
+            robot.grip = None
+        return without_load(robot, scene)
