@@ -31,11 +31,8 @@ class Views:
         return view
 
     def stale(self) -> TaskError:
-        fault = self.newest.fault.rstrip(".") if self.newest else ""
+        cause = self.newest.fault if self.newest else ""
         if self.newest and self.newest.stamp > self._now + _AHEAD:
-            fault = "its clock is ahead of this machine's"
-        cause = f": {fault}" if fault else ""
-        return TaskError(
-            ErrorCode.STALE_SENSOR,
-            f"No fresh scene arrives from the camera{cause}. Check it and the perception node.",
-        )
+            cause = "Its clock is ahead of this machine's."
+        cause = cause or "Check it and the perception node."
+        return TaskError(ErrorCode.STALE_SENSOR, f"No fresh scene arrives from the camera. {cause}")

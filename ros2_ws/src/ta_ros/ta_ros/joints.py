@@ -13,6 +13,7 @@ from ta_core.signals import JointState
 
 from ta_ros.conversions import to_seconds
 from ta_ros.qos import Arrival, MatchedSubscription
+from ta_ros.stack_node import StackNode
 
 CLOCK_JUMP = 0.05
 """Seconds by which a clock must change at once for that to count as a jump."""
@@ -130,9 +131,14 @@ def subscribe_to_joints(
     profile: Profile,
     callback: Callable[[JointState], None],
     depth: int,
-    hardware: bool = False,
+    hardware: bool | None = None,
 ) -> None:
-    """`depth` states of the plain simulator are kept for a busy node. Hardware's are fetched."""
+    """`depth` states of the plain simulator are kept for a busy node. Hardware's are fetched.
+
+    Left out, `hardware` is that of a node of the stack.
+    """
+    if hardware is None:
+        hardware = isinstance(node, StackNode) and node.hardware
     if hardware:
         inbox = JointInbox(node, profile, hardware)
 
