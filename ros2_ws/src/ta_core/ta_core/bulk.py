@@ -76,6 +76,14 @@ def middle(holder: SceneObject) -> Array:
     return holder.xy + (turned(part.centre, holder.yaw) if part else np.zeros(2))
 
 
+def over_mouth(container: SceneObject, xy: Array) -> Array:
+    """Which of the points (..., 2) lie over its opening."""
+    if cavity := container.cavity:
+        return cavity.mouth.depth(container.local(xy)) > 0
+    within = np.linalg.norm(xy - container.xy, axis=-1) < container.width / 2
+    return np.asarray(within & container.is_container)
+
+
 def is_in(item: SceneObject, container: SceneObject) -> bool:
     """By its height. What is stuck in the mouth of a deep container is not."""
     deep = container.form and container.top - container.floor >= SHALLOW

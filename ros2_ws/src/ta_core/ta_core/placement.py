@@ -9,13 +9,13 @@ import numpy as np
 
 from ta_core import bulk, captioner
 from ta_core.binding import bind, ids
-from ta_core.checker import Fact, margin, project
+from ta_core.checker import Fact, margin
 from ta_core.clearance import Hand, Hold, body_clearance, hold_clearance, holds, releases
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.form import turned
 from ta_core.grammar import parse
 from ta_core.grounding import Grounder
 from ta_core.instruction import Instruction
+from ta_core.preferences import COMFORT, dislike, hidden
 from ta_core.scene import CONTACT, Scene, SceneObject, Vector
 from ta_core.selection import AmbiguousError, Resolver
 from ta_core.signals import Array
@@ -23,16 +23,12 @@ from ta_core.workspace import Workspace
 
 ROOM = 0.004
 """The least planned gap between what moves and what stands, in metres."""
-_COMFORT = 0.015
-"""A gap beyond which more room is worth nothing."""
 _PITCH = 0.005
 _BATCH = 400
 _MARGIN = 0.004
 """How far inside a relation's bounds to aim, so that it survives the error of placing."""
 _PUSHER = 0.05
 """The room that the hand needs behind what it pushes."""
-_SPACE = 0.028
-"""Between neighbours, as a person would leave it."""
 _UNSEEN = 0.5
 """The cost of a place that the camera cannot see, as metres from the ideal one."""
 _NOT_MOVES = ("keep", "clear", "swap", "line", "tower", "group", "spread", "corners", "sort")
@@ -56,7 +52,7 @@ class Placer:
         obstacles = [o for o in obstacles if o.id != item.id]
         for pose, xy, cost in self._levels(item, facts, scene, obstacles):
             if self.eye:
-                cost = cost + _UNSEEN * _hidden(pose, xy, obstacles, self.eye)
+                cost = cost + _UNSEEN * hidden(pose, xy, obstacles, self.eye)
             best = np.argsort(cost, kind="stable")
             for start in range(0, len(best), _BATCH):
                 batch = best[start : start + _BATCH]
@@ -64,7 +60,7 @@ class Placer:
                 if (room >= ROOM).any():
                     # In a bowl, room left beside this object is room taken from the next.
                     packed = any(f.name == "in" and not scene[f.anchors[0]].form for f in facts)
-                    comfort = 0 if packed else np.minimum(room, _COMFORT)
+                    comfort = 0 if packed else np.minimum(room, COMFORT)
                     score = np.where(room >= ROOM, cost[batch] - 2 * comfort, np.inf)
                     x, y = xy[batch[np.argmin(score)]]
                     return pose.placed(x, y, pose.bottom, pose.yaw)
@@ -122,7 +118,7 @@ class Placer:
             for bowl in (o for o in scene if o.is_container and o.id != item.id):
                 # The container may itself stand in another.
                 if not (bowls and bowls[0].is_inside(bowl)):
-                    xy = xy[_over_mouth(bowl, xy) == (bowl in bowls)]
+                    xy = xy[bulk.over_mouth(bowl, xy) == (bowl in bowls)]
             yaws = self._yaws(item, facts, scene)
             for yaw in yaws:
                 pose = item.placed(*item.xy, bowls[0].floor if bowls else 0.0, yaw)
@@ -168,58 +164,8 @@ class Placer:
         overhang = np.maximum(item.width / 2 - self.area.inset(xy), 0)
         cost = 0.05 * np.linalg.norm(xy - item.xy, axis=-1) + 5 * overhang
         for fact in facts:
-            cost += self._dislike(fact, item, xy, scene)
+            cost += dislike(fact, xy, scene, self.area, self.eye)
         return xy, cost
-
-    def _dislike(self, fact: Fact, item: SceneObject, xy: Array, scene: Scene) -> Array:
-        """How far each point is from what a person would picture, in metres."""
-        anchors = [scene[i] for i in fact.anchors]
-        offset = xy - np.array(anchors[0].xy if anchors else fact.point)
-        if fact.name in ("side", "near", "on", "in") and (item.form or anchors[0].form):
-            return self._dislike_bulk(fact, item, xy, anchors[0])
-        slack, scale = margin(fact, xy, scene, self.area), self.area.scale
-        match fact.name:
-            case "side" if fact.length is None:
-                ahead, aside = project(offset, self.area.axis(fact.word))
-                return (
-                    np.abs(ahead - (item.width + anchors[0].width) / 2 - _SPACE * scale) + 2 * aside
-                )
-            case "moved":
-                ahead, aside = project(offset, np.array(fact.axis))
-                return np.abs(ahead - 0.08 * scale) + 2 * aside
-            case "between":
-                middle = np.mean([o.xy for o in anchors], axis=0)
-                return np.asarray(np.linalg.norm(xy - middle, axis=-1))
-            case "spot" | "side":
-                return -10 * slack
-            case "in":
-                # A cross along the wall leaves room for four, and for the fingers beside each.
-                return np.asarray(np.abs(slack - 0.028 * scale) + np.abs(offset).min(axis=-1))
-            case "at" | "near" | "against":
-                return -np.minimum(slack, 0.085 * scale)
-        return -np.minimum(slack, 0.03)
-
-    def _dislike_bulk(self, fact: Fact, item: SceneObject, xy: Array, anchor: SceneObject) -> Array:
-        if fact.name == "side":
-            beyond, aside = bulk.past(item, xy, anchor, self.area.axis(fact.word))
-            return np.abs(beyond - (_SPACE if fact.length is None else fact.length)) + 2 * aside
-        if fact.name == "near":
-            # Side by side as the camera sees them, neither hides the other.
-            heading = (
-                np.arctan2(*(xy - anchor.xy).T) - np.arctan2(*np.subtract(anchor.xy, self.eye[:2]))
-                if self.eye
-                else np.pi / 2
-            )
-            distance = anchor.distance(xy, item.outline(), item.yaw)
-            return np.asarray(np.abs(distance - _SPACE) + 0.03 * np.abs(np.cos(heading)))
-        if fact.name == "in":
-            # Near the wall of a large container, it leaves room for the next.
-            return np.abs(body_clearance(item, xy, [anchor]) - _COMFORT)
-        off_centre = np.linalg.norm(xy + bulk.balance(item) - bulk.middle(anchor), axis=-1)
-        if fact.word and (form := anchor.form) and (top := form.flat_top):
-            inset = top.depth(anchor.local(xy), turned(item.outline(), -anchor.yaw))
-            return np.asarray(5 * np.maximum(-inset, 0) - off_centre)
-        return np.asarray(off_centre)
 
 
 def read_instruction(
@@ -255,30 +201,6 @@ def resolve_instruction(
     raise TaskError(
         ErrorCode.IMPOSSIBLE, f"There is no room to put {wanted}. Clear the place first."
     )
-
-
-def _hidden(pose: SceneObject, xy: Array, obstacles: list[SceneObject], eye: Vector) -> Array:
-    """At each of `xy` (n, 2), whether something hides the top of `pose` from `eye`."""
-    hidden = np.zeros(len(xy), bool)
-    for other in (o for o in obstacles if o.top > pose.top + CONTACT):
-        heights = np.linspace(max(other.bottom, pose.top), other.top, 5)
-        shares = (heights - pose.top) / (eye[2] - pose.top)
-        sight = xy + shares[:, None, None] * (np.array(eye[:2]) - xy)
-        if not other.form:
-            hidden |= (np.linalg.norm(sight - other.xy, axis=-1) < 0.6 * other.width).any(axis=0)
-            continue
-        for height, points in zip(heights, sight, strict=True):
-            close = np.linalg.norm(points - other.xy, axis=-1) < other.width
-            distance = other.distance(points[close], np.zeros((1, 2)), 0.0, height)
-            hidden[close] |= (distance < CONTACT) & ~_over_mouth(other, points[close])
-    return hidden
-
-
-def _over_mouth(container: SceneObject, xy: Array) -> Array:
-    if not container.form:
-        return np.asarray(np.linalg.norm(xy - container.xy, axis=-1) < container.width / 2)
-    cavity = container.cavity
-    return cavity.mouth.depth(container.local(xy)) > 0 if cavity else np.zeros(len(xy), bool)
 
 
 def _ledges(item: SceneObject, container: SceneObject) -> list[float]:

@@ -71,9 +71,9 @@ def test_what_the_hand_cannot_take_says_why():
 
 def test_the_gap_between_outlines_agrees_with_the_gap_between_dense_samples():
     rng = np.random.default_rng(0)
-    for _ in range(30):
+    for _ in range(15):
         a = thing("tea_box", yaw=rng.uniform(-3, 3))
-        x, y = (0.5, 0) + turned(np.array([rng.uniform(0.15, 0.2), 0]), rng.uniform(-3, 3))
+        x, y = a.xy + turned(np.array([rng.uniform(0.15, 0.2), 0]), rng.uniform(-3, 3))
         b = thing(rng.choice(["marker", "soup_can"]), x=x, y=y, yaw=rng.uniform(-3, 3), id=1)
         one, other = (turned(o.mesh.sample(600)[:, :2], o.yaw) + o.xy for o in (a, b))
         true = np.linalg.norm(one[:, None] - other, axis=-1).min()

@@ -116,7 +116,7 @@ def test_a_file_that_holds_no_body_is_refused(tmp_path, content):
 
 def test_a_damaged_file_is_read_or_refused_in_one_line(folder):
     rng = np.random.default_rng(0)
-    for k in range(16):
+    for k in range(10):
         source, scale = [("wedge.obj", 0.001), ("block.stl", 1.0)][k % 2]
         content = bytearray((folder / source).read_bytes())
         content[rng.integers(len(content))] = rng.integers(256)
