@@ -85,7 +85,9 @@ def _across(form: Form, hand: "Hand", height: float, penalty: float) -> Array:
     taper = (sides(between).sum(axis=0) - width) / (6 * _BLUR)
     lever = np.hypot(_SHIFTS, middle)
     cost = 0.5 * lever + 0.025 * slant + proud + 0.015 * taper + 0.25 * width + penalty
-    holds = (width > 0.004) & (width + hand.slack / 4 <= hand.max_opening)
+    # So few points may miss the widest part, so those beside the fingers must fit too.
+    span = np.max([reach, left, right], axis=0).sum(axis=0)
+    holds = (width > 0.004) & (span + hand.slack / 4 <= hand.max_opening)
     a, s = np.nonzero(holds & (slant < _STEEPEST) & (taper < 1.5 * _STEEPEST))
     xy = centre[:2] + axes[a] * middle[a, s, None] + squares[a] * _SHIFTS[s, None]
     return np.column_stack([xy, np.full(len(a), height), _ANGLES[a], width[a, s], cost[a, s]])

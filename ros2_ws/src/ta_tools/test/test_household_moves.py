@@ -23,7 +23,7 @@ PLACES = [(0.58, -0.17), (0.45, 0.15), (0.38, -0.15)]
 def table(*names, **first):
     def entry(name, x, y):
         if name == "cube":
-            return {"shape": "cube", "color": "red", "size": 0.035, "position": [x, y, 0.0175]}
+            return {"shape": "cube", "color": "red", "size": 0.028, "position": [x, y, 0.014]}
         return {"shape": "mesh", "mesh": f"household/{name}", "position": [x, y, 0], "yaw": 0.6}
 
     objects = [{"name": n, **entry(n, *xy)} for n, xy in zip(names, PLACES, strict=False)]
@@ -76,7 +76,7 @@ def test_a_mug_too_wide_to_span_is_lifted_by_its_wall():
 
 
 def test_two_things_share_a_large_top():
-    end, _ = carry_out(table("soup_can", "book", "apple"), "on(#0 and #2, #1)")
+    end, _ = carry_out(table("soup_can", "book", "apple"), "on(#0 + #2, #1)")
     assert [end[k].bottom for k in (0, 2)] == pytest.approx([0.0245] * 2, abs=0.002)
 
 
