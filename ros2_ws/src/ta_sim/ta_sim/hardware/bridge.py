@@ -30,7 +30,7 @@ _PERIOD = 0.01
 """So no topic is faster than 100 Hz, although a real driver's may be."""
 _STATE_DELAY = 1 / 4
 """The share of the driver's latency by which the physics trails the wall clock."""
-_LONGEST_CATCH_UP = 0.5
+_TOO_LATE, _LONGEST_CATCH_UP = 0.08, 0.5
 _TRUE_JOINTS_RATE, _TRUTH_RATE, _SCALING_RATE = 50.0, 10.0, 50.0
 
 
@@ -68,9 +68,9 @@ class HardwareBridge:
         node.every(_PERIOD, self._tick)
 
     def reset(self, scene: SceneSpec, seed: int) -> None:
-        self._robot.advance(self._node.now())
         self._cell.reset(scene, seed)
-        self._robot.start_afresh()
+        self._cell.frame()  # The first takes long.
+        self._robot.start_afresh(self._node.now() - _PERIOD)
 
     def _listen(self, controller: JointTrajectoryController, topic: str) -> None:
         def on_command(message: JointTrajectory, info: Any) -> None:
@@ -99,7 +99,10 @@ class HardwareBridge:
         """A few milliseconds at a time, even when behind, so that commands are read in between."""
         robot, now = self._robot, self._node.now()
         due = now - _STATE_DELAY * robot.driver.latency
-        if abs(due - robot.time) > _LONGEST_CATCH_UP:
+        if (late := due - robot.time) > _TOO_LATE:
+            text = f"This machine is too busy: the simulator is {late:.2f} s late."
+            self._node.get_logger().warning(text, throttle_duration_sec=1)
+        if abs(late) > _LONGEST_CATCH_UP:
             robot.time = due - _PERIOD
         if behind := due > robot.time + 2 * _PERIOD:
             self._again.trigger()

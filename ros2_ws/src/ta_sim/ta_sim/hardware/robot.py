@@ -113,8 +113,9 @@ class Robot:
             self.cell.intrude(name)
         self.faults.begin(kind, seconds)
 
-    def start_afresh(self) -> None:
+    def start_afresh(self, now: float) -> None:
         """After the world has been reset: end every fault and goal, and hold the new pose."""
+        self.time = self.faults.now = now
         self.faults.begin("none", 0)
         self._inbox.clear()
         self._lagging = self._output = self.cell.state()[0, : self._count]
