@@ -1,7 +1,7 @@
 """A camera's measured pose: the file that `./ta calibrate` saves, and the profile that uses it."""
 
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 from urllib.parse import quote
 
 import numpy as np
@@ -19,7 +19,6 @@ from ta_core.documents import (
 from ta_core.mount import CameraMount
 from ta_core.poses import from_rpy, to_rpy, transform
 from ta_core.profile import Profile
-from ta_core.profile.camera import PoseSource
 from ta_core.scene import Vector
 from ta_core.signals import Array, Frame
 
@@ -59,6 +58,14 @@ def calibration_path(profile: Profile) -> Path:
     return user_folder() / "calibrations" / f"{quote(profile.name, safe='')}.yaml"
 
 
+def calibration_file(profile: Profile, source: str = "") -> Path | None:
+    """The file that `calibrated` reads, if it reads one."""
+    source = source or profile.camera.pose_from
+    if source in ("tf", "profile"):
+        return None
+    return calibration_path(profile) if source == "calibration" else Path(source).expanduser()
+
+
 def save_calibration(calibration: Calibration, path: Path) -> None:
     """What was there is kept beside it as NAME.previous. Raises OSError."""
     fields = calibration.model_dump(mode="json")
@@ -94,17 +101,16 @@ def calibrated(profile: Profile, source: str = "") -> Profile:
     `source` overrides `camera.pose_from`, and may also be the path of a calibration.
     Raises NotCalibrated if none is saved, and DocumentError for a pose that cannot be right.
     """
-    source = source or profile.camera.pose_from
-    if source == "calibration" and not calibration_path(profile).exists():
-        raise NotCalibrated(
-            f"the camera of {profile.name!r} is not calibrated: run `./ta calibrate`"
-        )
-    if source in ("tf", "profile"):
+    path, source = calibration_file(profile, source), source or profile.camera.pose_from
+    if path is None:
         if source == "profile":
             _check_pose(profile, "camera.")
         return with_camera(profile, pose_from=source)
-    path = calibration_path(profile) if source in get_args(PoseSource) else Path(source)
-    return with_calibration(profile, load_calibration(path.expanduser(), profile))
+    if source == "calibration" and not path.exists():
+        raise NotCalibrated(
+            f"the camera of {profile.name!r} is not calibrated: run `./ta calibrate`"
+        )
+    return with_calibration(profile, load_calibration(path, profile))
 
 
 def fov_of(frame: Frame) -> float:

@@ -105,7 +105,7 @@ def _check_aligned(color: Any, depth: Any, same_size: bool) -> None:
 
 
 def _check_unit(metres: NDArray[np.float32], topic: str) -> None:
-    sample = metres[::8, ::8]
+    sample = metres.ravel()[::7]
     if np.count_nonzero(sample > _FARTHEST) > 0.5 * np.count_nonzero(sample):
         raise ValueError(
             f"{topic}: most depths are over {_FARTHEST:g} m; "

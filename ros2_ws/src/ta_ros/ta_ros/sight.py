@@ -15,6 +15,7 @@ from ta_ros.camera import CameraSubscription
 from ta_ros.clocks import ForeignClock
 from ta_ros.joints import subscribe_to_joints
 from ta_ros.transforms import Transforms, needs_tf
+from ta_ros.vetting import Vetting
 
 _HISTORY = 2.0
 """Seconds: how late an image may come and still meet the joint state of its moment."""
@@ -40,6 +41,7 @@ class Sight:
         field = needs_tf(camera) if hardware else ""
         self._tf = Transforms(node, field) if field else None
         self._joints: deque[JointState] = deque()
+        self._vetting = Vetting()
         self._frame: Frame | None = None
         self._fault, self._framed = "", -float("inf")
         self._camera = CameraSubscription(
@@ -55,11 +57,13 @@ class Sight:
         """Why nothing has come for that long."""
         if time.monotonic() - self._framed > seconds:
             return self._camera.silence(seconds)
-        return self._fault
+        return self._vetting.fault or self._fault
 
     def _on_frame(self, frame: Frame) -> None:
-        self._frame, self._framed = frame, time.monotonic()
-        self._deliver()
+        self._framed = time.monotonic()
+        if not self._hardware or self._vetting.passes(frame):
+            self._frame = frame
+            self._deliver()
 
     def _on_joints(self, joints: JointState) -> None:
         history = self._joints

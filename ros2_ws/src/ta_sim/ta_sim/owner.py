@@ -1,7 +1,7 @@
 """Somebody who calibrates the camera: fixes the marker, and guides the arm from pose to pose."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,7 +10,7 @@ from ta_core.kinematics import Kinematics
 from ta_core.mount import CameraMount
 from ta_core.poses import pose_matrix, transform
 from ta_core.profile import Profile
-from ta_core.signals import Array
+from ta_core.signals import Array, Trajectory
 
 from ta_sim.card import Card
 
@@ -19,13 +19,16 @@ _SWING = 0.9
 _TRIES = 20_000
 _SLANT = 45.0
 """Degrees by which the card may face away from the camera."""
-_NEAREST = 0.25
+_NEAREST = 0.21
 _LOWEST_TOOL = 0.1
 _HELD_OUT = 0.14
 """From the tool to the middle of the card."""
+_TOUR_POSES, _TOUR_SPEED, _DWELL = 36, 0.6, 1.8
+"""How many; the mean speed of the fastest joint in rad/s; and the seconds of rest in each."""
 _PRINT_SCALES = (0.95, 1.0)
 """Printers shrink a page to fit it, unless told not to."""
 _CENTRE = np.array([*marker.SIZE, 0]) / 2
+_INNER = marker.corners()[[0, marker.SQUARES[0] - 2, 1 - marker.SQUARES[0], -1]]
 _OUTLINE = np.array(list(product((0, marker.SIZE[0]), (0, marker.SIZE[1]), [0])))
 
 
@@ -56,6 +59,23 @@ class Owner:
             if self._shows_card(pose, kinematics.forward(angles)):
                 yield pose
 
+    def tour(self, start: dict[str, float]) -> Trajectory:
+        """Through poses, always to the nearest that is left, and home. Other joints stay put."""
+        joints = self._profile.arm.joints
+        left = [np.array(list(pose.values())) for pose in islice(self.poses(), _TOUR_POSES)]
+        stops = [np.array([start[joint] for joint in joints])]
+        while left:
+            stop = left.pop(int(np.argmin(np.abs(np.array(left) - stops[-1]).max(axis=1))))
+            way = np.linspace(stops[-1], stop, 10)
+            if min(self._kinematics.forward(angles)[2, 3] for angles in way) > 0.8 * _LOWEST_TOOL:
+                stops.append(stop)
+        path = np.array([*stops, self._profile.arm.home])
+        moves = 0.5 + np.abs(np.diff(path, axis=0)).max(axis=1) / _TOUR_SPEED
+        times = np.cumsum(np.stack([moves, np.full_like(moves, _DWELL)], axis=1))
+        poses = [start | dict(zip(joints, stop, strict=True)) for stop in path[1:]]
+        positions = np.array([list(pose.values()) for pose in poses]).repeat(2, axis=0)
+        return Trajectory(tuple(start), times, positions, np.zeros_like(positions))
+
     def _facing(self, away: Array | tuple[float, ...], centre: Array) -> Array:
         """The marker's pose, with its z along `away` and its rows along the image's."""
         across = self._mount.at_home[:3, 0]
@@ -68,7 +88,7 @@ class Owner:
             return False
         camera, seen = self._profile.camera, np.linalg.inv(self._mount.pose(pose)) @ card
         centre = transform(seen, _CENTRE)
-        u, v, depth = camera.intrinsics @ transform(seen, _OUTLINE).T
+        u, v, depth = camera.intrinsics @ transform(seen, _INNER).T
         inside = (u > 0) & (u < camera.width * depth) & (v > 0) & (v < camera.height * depth)
         faces = seen[:3, 2] @ centre > np.cos(np.radians(_SLANT)) * np.linalg.norm(centre)
         return bool(faces and inside.all() and depth.min() > _NEAREST)

@@ -14,6 +14,7 @@ from pydantic import (
 
 from ta_core.documents import Section
 from ta_core.poses import from_rpy
+from ta_core.profile.driver import Name
 from ta_core.scene import Vector
 from ta_core.signals import Array
 
@@ -36,11 +37,11 @@ class Simulated(Section):
 
 
 class Camera(Section):
-    color_topic: str
+    color_topic: Name
     """One that ends in `/compressed` or `/compressedDepth` carries compressed images."""
-    depth_topic: str
-    info_topic: str
-    depth_info_topic: str | None = None
+    depth_topic: Name
+    info_topic: Name
+    depth_info_topic: Name | None = None
     """Only for depth that the driver does not align to colour."""
     depth_position: Vector | None = None
     """Of such depth's optical frame, in that of colour. Left out, it comes from tf."""
