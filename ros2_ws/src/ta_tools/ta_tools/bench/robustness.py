@@ -21,7 +21,7 @@ from ta_tools.robustness.trials import Record
 
 _ROBOTS = ("panda", "ur5", "so101")
 _FULL = {"tasks": 20, "faults": 300, "calibrations": 1, "memory_tasks": 200}
-_QUICK = {"tasks": 1, "faults": 18, "calibrations": 0, "memory_tasks": 0}
+_QUICK = {"tasks": 1, "faults": 30, "calibrations": 0, "memory_tasks": 0}
 _SIZES = {
     "tasks": "basic tasks for each robot",
     "faults": "at least this many, shared among the robots",

@@ -17,7 +17,7 @@ from ta_tools.robustness.mishaps import MISHAPS, NEED_SCALING
 from ta_tools.robustness.rig import Rig, launched
 from ta_tools.robustness.trials import Record, Trial
 
-_FAULTS_A_TRIAL = 6
+_FAULTS_A_TRIAL = 10
 _TASKS, _FAULTS, _DECK = range(3)
 """Streams of chance."""
 
@@ -62,7 +62,7 @@ class Campaign:
         """Also returns whether the launch is fit for another trial."""
         stream = _TASKS if name.startswith("task") else _FAULTS
         number = int(name.removeprefix("task").removeprefix("fault"))
-        trial, intact = Trial(rig, np.random.default_rng([self.seed, stream, number]), say), True
+        trial, intact = Trial(rig, self._rng(stream, number), say), True
         try:
             if stream == _TASKS:
                 trial.run_task(number)
@@ -79,9 +79,12 @@ class Campaign:
         scales = real_stack({"robot": self.robot}).profile.driver.speed_scaling_topic
         fit = [kind for kind in self.kinds if scales or kind not in NEED_SCALING]
         deck = [kind for kind in fit for _ in range(MISHAPS[kind].weight)]
-        rng, end = np.random.default_rng([self.seed, _DECK]), (number + 1) * _FAULTS_A_TRIAL
+        rng, end = self._rng(_DECK), (number + 1) * _FAULTS_A_TRIAL
         dealt = [kind for _ in range(end) for kind in rng.permutation(deck).tolist()]
         return dealt[end - _FAULTS_A_TRIAL : end]
+
+    def _rng(self, *keys: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *keys, *Path(self.robot).stem.encode()])
 
     def _report(self, name: str, record: Record) -> None:
         kinds = " ".join(injection.kind for injection in record.injections)

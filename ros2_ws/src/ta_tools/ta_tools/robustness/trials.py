@@ -17,7 +17,7 @@ from ta_tools.bench.trials import draw
 from ta_tools.robustness.mishaps import MISHAPS, Errand, Mishap
 from ta_tools.robustness.rig import Rig
 
-_MOMENT = (0.05, 3.0)
+_MOMENT = (0.05, 2.5)
 """Seconds of motion from one fault to the next."""
 _CHANCE = 12.0
 """Seconds of motion in which a fault may wait for what it needs, such as a carried object."""
