@@ -40,7 +40,7 @@ class Lens:
 
     @property
     def matrix(self) -> Array:
-        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
 
     def ideal(self, scale: float = 1.0) -> "Lens":
         """The same view without distortion, with `scale` times as many pixels each way."""

@@ -1,6 +1,7 @@
 """The checks of `./ta doctor`, in the order in which their faults are best mended."""
 
 import os
+import time
 from collections.abc import Iterator
 
 from ta_core.documents import DocumentError
@@ -15,15 +16,14 @@ from ta_tools.checkup.vision import Eye
 from ta_tools.robot_node import RobotNode
 
 _SETTLING = 1.0
-"""Seconds in which subscriptions find their publishers, and match their QoS."""
+"""Seconds in which DDS finds what is there, and subscriptions match their QoS."""
 
 
 def examine(
     robot: RobotNode, profile: Profile, camera_pose: str, wait: float, seconds: float
 ) -> Iterator[Finding]:
     node = robot.node
-    robot.spin_until(lambda: node.count_publishers(profile.camera.color_topic), wait)
-    robot.spin_until(lambda: False, _SETTLING)
+    _discover(robot, wait)
     if not streams.other_nodes(node):
         yield failure(
             "network",
@@ -58,6 +58,20 @@ def examine(
     yield from controllers.check()
     yield from arm.check_reach(profile)
     yield from sights
+
+
+def _discover(robot: RobotNode, wait: float) -> None:
+    """Until other nodes are known, and no more nodes or topics turn up."""
+    node, deadline = robot.node, time.monotonic() + wait
+
+    def known() -> int:
+        return len(node.get_node_names()) + len(node.get_topic_names_and_types())
+
+    robot.spin_until(lambda: streams.other_nodes(node), wait)
+    count = 0
+    while count < known() and time.monotonic() < deadline:
+        count = known()
+        robot.spin_until(lambda: False, _SETTLING)
 
 
 def _describe(robot: RobotNode, profile: Profile, wait: float) -> tuple[Profile, Finding]:
