@@ -19,7 +19,7 @@ trap 'exit 130' INT
 
 check "ruff check" ruff check .
 check "ruff format" ruff format --check .
-check mypy mypy scripts ros2_ws/src/*/ta_*/
+check mypy mypy scripts examples/my_parts ros2_ws/src/*/ta_*/
 check pytest pytest
 
 if ((${#failed[@]})); then

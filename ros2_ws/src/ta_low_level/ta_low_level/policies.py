@@ -6,10 +6,12 @@ from pathlib import Path
 
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction
+from ta_core.plugins import is_plugin, make_plugin
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 
 from ta_low_level.chooser import Choice, choose
+from ta_low_level.own_policy import Follower
 
 
 @dataclass(frozen=True)
@@ -17,14 +19,21 @@ class Policy:
     name: str
     """As results name it."""
     choose: Callable[[Instruction, Scene, Profile], Choice]
+    needs_images: bool = False
 
 
 POLICIES = ("geometric", "hir")
 GEOMETRIC = Policy("geometric skills", choose)
 
 
-def load_policy(name: str, weights: Path | None = None) -> Policy:
-    """`weights` is a folder from `./ta train hir`. None stands for the shipped ones."""
+def load_policy(name: str, weights: Path | None = None, profile: Profile | None = None) -> Policy:
+    """`weights` is a folder from `./ta train hir`. None stands for the shipped ones.
+
+    A user's own policy is made from `profile` and `weights`.
+    """
+    if profile and is_plugin(name):
+        own = make_plugin(name, profile, weights, "act")
+        return Policy(type(own).__name__, Follower(own).choose, needs_images=True)
     if name == "hir":
         from ta_low_level.hir.policy import LearnedChooser  # Only this one needs torch.
 
