@@ -97,7 +97,7 @@ def _stack(arguments: Mapping[str, str], nodes: dict[str, Parameters], hardware:
 
 def _simulator(arguments: Mapping[str, str]) -> Parameters:
     return {
-        "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default")),
+        "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default"), load_profile(robot_path(arguments["robot"]))),
         "seed": _whole_number("seed", arguments["seed"] or "0", _SEEDS),
         "real_time": arguments["real_time"] == "true",
         "video": _absolute(arguments["video"]),
@@ -141,11 +141,11 @@ def _absolute(path: str) -> str:
     return path and str(Path(path).expanduser().absolute())
 
 
-def _scene(name_or_path: str) -> str:
+def _scene(name_or_path: str, profile: Profile) -> str:
     if not name_or_path:
         return ""
     path = scene_path(name_or_path)
-    load_scene(path)
+    load_scene(path, profile.workspace.table)
     return str(path)
 
 

@@ -23,8 +23,10 @@ def load_pretrained(
     device = best_device()
     for offline in (True, False):
         try:
-            tokenizer = AutoTokenizer.from_pretrained(lm, local_files_only=offline)
-            model = kind.from_pretrained(lm, dtype=fastest_dtype(device), local_files_only=offline)
+            where = {"local_files_only": offline}
+            tokenizer = AutoTokenizer.from_pretrained(lm, **where)
+            # The search for an adapter has options of its own, and would go online.
+            model = kind.from_pretrained(lm, dtype=fastest_dtype(device), adapter_kwargs=where, **where)
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
         else:

@@ -14,9 +14,11 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from std_srvs.srv import Trigger
-from ta_bringup.data import scene_path
+from ta_bringup.data import robot_path, scene_path
 from ta_bringup.nodes import hardware_sim_stack, real_stack
 from ta_core.errors import ErrorCode
+from ta_core.profile import load_profile
+from ta_sim.hardware.topics import save_on_topics
 from ta_tools.client import Client
 from ta_tools.probe import PATIENCE, Probe
 from ta_tools.processes import Processes
@@ -24,7 +26,6 @@ from ta_tools.processes import Processes
 ROBOT, SERVER = "10.77.0.1", "10.77.0.2"
 TASK = "stack the red cube on the blue cube"
 DOMAIN = 7
-ARGUMENTS = {"policy": "geometric", "camera_pose": "profile"}
 CLONE_NEWNET, TUNSETIFF, IFF_TUN_NO_PI = 0x40000000, 0x400454CA, 0x1001
 LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -71,17 +72,19 @@ class Link(threading.Thread):
 
 
 @pytest.fixture(scope="module")
-def hosts():
+def hosts(tmp_path_factory):
+    profile = save_on_topics(load_profile(robot_path("panda")), tmp_path_factory.mktemp("robot"))
+    common = {"robot": str(profile), "policy": "geometric", "camera_pose": "profile"}
     with ExitStack() as running:
         running.enter_context(pytest.MonkeyPatch.context()).setenv("ROS_STATIC_PEERS", "")
         with on_a_new_host(SERVER, ROBOT) as server_end:
-            planner = real_stack(ARGUMENTS | {"nodes": "planner", "peers": ROBOT})
+            planner = real_stack(common | {"nodes": "planner", "peers": ROBOT})
             running.enter_context(Processes(planner, DOMAIN))
         with on_a_new_host(ROBOT, SERVER) as robot_end:
-            running.enter_context(Processes(hardware_sim_stack({"peers": SERVER}), DOMAIN))
-            robot = real_stack(ARGUMENTS | {"nodes": "robot", "peers": SERVER})
-            running.enter_context(Processes(robot, DOMAIN))
-            client = running.enter_context(Client(domain=DOMAIN, peers=SERVER))
+            running.enter_context(Processes(hardware_sim_stack(common | {"peers": SERVER}), DOMAIN))
+            robot = real_stack(common | {"nodes": "robot", "peers": SERVER})
+            nodes = running.enter_context(Processes(robot, DOMAIN))
+            client = running.enter_context(Client(domain=DOMAIN, peers=SERVER, watch=nodes.check))
             link = Link(server_end, robot_end)
             probe = Probe(client, robot.profile)
             probe.wait_for(client.ready, "the planner")
