@@ -60,7 +60,7 @@ def real_stack(given: Mapping[str, str]) -> Stack:
     arguments = with_defaults(given)
     nodes, source = _own_nodes(arguments), arguments["camera_pose"]
     source = source if source in get_args(PoseSource) else _absolute(source)
-    for package in ("ta_perception", "ta_language_planner"):
+    for package in ("ta_perception", "ta_low_level", "ta_language_planner"):
         nodes[package]["camera_pose"] = source
     stack = _stack(arguments, nodes, hardware=True)
     # A faulty calibration is refused here. Without any, `./ta calibrate` needs the nodes to run.
@@ -97,7 +97,10 @@ def _stack(arguments: Mapping[str, str], nodes: dict[str, Parameters], hardware:
 
 def _simulator(arguments: Mapping[str, str]) -> Parameters:
     return {
-        "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default"), load_profile(robot_path(arguments["robot"]))),
+        "scene": _scene(
+            arguments["scene"] or ("" if arguments["seed"] else "default"),
+            load_profile(robot_path(arguments["robot"])),
+        ),
         "seed": _whole_number("seed", arguments["seed"] or "0", _SEEDS),
         "real_time": arguments["real_time"] == "true",
         "video": _absolute(arguments["video"]),

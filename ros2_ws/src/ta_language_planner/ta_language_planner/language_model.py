@@ -26,7 +26,9 @@ def load_pretrained(
             where = {"local_files_only": offline}
             tokenizer = AutoTokenizer.from_pretrained(lm, **where)
             # The search for an adapter has options of its own, and would go online.
-            model = kind.from_pretrained(lm, dtype=fastest_dtype(device), adapter_kwargs=where, **where)
+            model = kind.from_pretrained(
+                lm, dtype=fastest_dtype(device), adapter_kwargs=where, **where
+            )
         except (OSError, ValueError) as error:
             cause = str(error).splitlines()[0]
         else:

@@ -246,7 +246,9 @@ class _Builder:
 
     def _neighbour_to_move(self, item: SceneObject) -> SceneObject:
         """The object whose going best frees `item` for the hand."""
-        tops = [o for o in self.scene.without(item.id) if not (self._stays(o) or self.scene.load(o))]
+        tops = [
+            o for o in self.scene.without(item.id) if not (self._stays(o) or self.scene.load(o))
+        ]
         near = [
             o for o in tops if o.gap(item) < self.placer.hand.palm_length and o.id not in self.kept
         ]

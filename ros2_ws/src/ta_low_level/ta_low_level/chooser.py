@@ -89,7 +89,9 @@ def checked(wanted: SceneObject, scene: Scene, profile: Profile) -> SceneObject:
         raise _impossible(item, "would end outside the work area. Choose a place inside")
     placed, support = seated(wanted, scene), rest.support(wanted)
     if not placed or (support and not _stays_on(placed, support)):
-        raise _impossible(item, "would not stand there. Choose the table, a container or a flat top")
+        raise _impossible(
+            item, "would not stand there. Choose the table, a container or a flat top"
+        )
     if body_clearance(placed, np.array(placed.xy), rest) < -CONTACT / 2:
         raise _impossible(item, "would run into another object there. Choose a free place")
     return placed

@@ -41,7 +41,10 @@ def grasps(hand: Hand, item: SceneObject, scene: Scene) -> list[Grasp]:
         either
         for grasp in found
         if item.form or grasp.hold.width + hand.slack / 2 <= hand.max_opening
-        for either in (grasp, replace(grasp, hold=replace(grasp.hold, turn=grasp.hold.turn + np.pi)))
+        for either in (
+            grasp,
+            replace(grasp, hold=replace(grasp.hold, turn=grasp.hold.turn + np.pi)),
+        )
     ]
 
 
@@ -57,7 +60,9 @@ def placings(hand: Hand, hold: Hold, placed: SceneObject, scene: Scene) -> list[
             ways = [_with_room(hand, replace(pose, yaw=pose.yaw + t), hold, near) for t in turns]
             found = [way for way in ways if way]
         else:
-            found = [g for g in grasps(hand, pose, scene) if abs(g.hold.width - hold.width) < _SQUARE]
+            found = [
+                g for g in grasps(hand, pose, scene) if abs(g.hold.width - hold.width) < _SQUARE
+            ]
         if found:
             return found
     return []

@@ -104,7 +104,7 @@ class _Stack:
         self.beliefs: list[Belief] = []
         self.views: list[tuple[Scene, JointState]] = []
         self._simulator, self._parts = simulator, parts
-        self._perception, self._controller = Perception(profile, parts.detector), Controller(profile, parts.policy)
+        self._perception, self._controller = Perception(profile), Controller(profile, parts.policy)
         periods = (1 / profile.arm.joint_state_rate, 1 / profile.camera.rate, Controller.PERIOD)
         self._encoders, self._camera, self._control = map(_Timer, periods)
         self._planning, self._tick = _Timer(_EXECUTIVE_PERIOD), min(periods)

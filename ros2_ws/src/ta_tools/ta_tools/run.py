@@ -70,12 +70,12 @@ def run_line(
     try:
         case = _decode(line)
         case_id = case.get("id")
-        task, spec = _check(case)
+        task, spec = _check(case, profile)
     except DocumentError as error:
         return _answer(case_id, TaskResult(ErrorCode.BAD_INPUT, f"line {number}: {error}"))
     try:
         episode = run_task(profile, reader, task, spec, seed, parts=parts)
-    except GraphicsError:
+    except (GraphicsError, DocumentError):
         raise
     except Exception as error:  # A fault in one case must not cost the results of the others.
         traceback.print_exc()
@@ -95,12 +95,12 @@ def _decode(line: bytes) -> dict[str, Any]:
     return case
 
 
-def _check(case: dict[str, Any]) -> tuple[str, SceneSpec]:
+def _check(case: dict[str, Any], profile: Profile) -> tuple[str, SceneSpec]:
     if not isinstance(case.get("task"), str):
         raise DocumentError("task: expected a sentence")
     try:
         case["task"].encode()  # JSON can hold half of a surrogate pair, which is not text.
-        return case["task"], parse_scene(case.get("scene"))
+        return case["task"], parse_scene(case.get("scene"), profile.workspace.table)
     except UnicodeEncodeError as error:
         raise DocumentError(f"task: character {error.start + 1} is not valid Unicode") from None
     except DocumentError as error:

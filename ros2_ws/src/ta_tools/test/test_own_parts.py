@@ -95,7 +95,9 @@ def test_a_planner_is_trained_and_then_gets_its_weights(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out) == {"agreement": pytest.approx(2 / 3)}
     goal = "at(all green cube, back)"
     untrained = run(goal + "; at(all yellow cube, front)", planner=planner).result
-    trained = run(goal + "; at(all yellow cube, front)", planner=planner, own_weights=str(tmp_path)).result
+    trained = run(
+        goal + "; at(all yellow cube, front)", planner=planner, own_weights=str(tmp_path)
+    ).result
     assert untrained.success and trained.success
     assert untrained.subgoals[0] != trained.subgoals[0]
 

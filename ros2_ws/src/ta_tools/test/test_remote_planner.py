@@ -86,7 +86,8 @@ def hosts(tmp_path_factory):
             nodes = running.enter_context(Processes(robot, DOMAIN))
             client = running.enter_context(Client(domain=DOMAIN, peers=SERVER, watch=nodes.check))
             link = Link(server_end, robot_end)
-            probe = Probe(client, robot.profile)
+            truly = robot.profile.arm.model_copy(update={"joint_state_topic": "sim/joints"})
+            probe = Probe(client, robot.profile.model_copy(update={"arm": truly}))
             probe.wait_for(client.ready, "the planner")
             yield link, client, probe
             link.open = False
