@@ -1,7 +1,7 @@
 """Collision-free ways for the hand: straight up, across, and straight down."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, pairwise, product
 
 import numpy as np
@@ -13,6 +13,7 @@ from ta_core.signals import Array
 
 from ta_low_level.attempts import first_feasible
 from ta_low_level.collision import CollisionModel, Grip
+from ta_low_level.lines import Lines
 from ta_low_level.motion import Motion
 from ta_low_level.reach import check_reach, hand_pose, working_posture
 from ta_low_level.timing import Stroke, Timing
@@ -27,12 +28,10 @@ _HEADROOM = 0.012
 """The hand moves sideways only when this far above its neighbours."""
 _CORNERS = (0.05, 0.015)
 """Heights over which to round a corner. The low one is for the edge of the arm's reach."""
-_VERTICAL_SPEED, _VERTICAL_ACCELERATION = 0.6, 2.5
-_WAYPOINT_SPACING = 0.03
 _SWING, _SWING_STEPS = 0.35, 6
 """Radians between the postures that are tried, and how many each way."""
-_LEAN = 1.0
-"""Radians by which an arm of five joints may tilt its hand, to rise higher than it can upright."""
+_JAW_GAP = 0.001
+"""How near a fixed jaw comes to an object, before the other jaw presses that against it."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ class Route:
     scene: Scene
     opening: float
     grip: Grip | None = None
-    sidestep: float = 0.0
-    """How far the hand first moves aside, to take a fixed jaw off what it has put down."""
+    sidesteps: tuple[float, float] = (0.0, 0.0)
+    """How far the hand moves aside before it rises, and after it has come down."""
 
     @property
     def end(self) -> Array:
@@ -63,6 +62,7 @@ class Router:
         self._collisions = CollisionModel(profile)
         self.timing = Timing(profile, kinematics, hardware)
         self._home, self._scale = np.array(profile.arm.home), profile.workspace.scale
+        self._lines = Lines(profile, kinematics)
         self._keep_out = [box.obstacle for box in profile.safety.keep_out]
         self._ready = working_posture(profile, kinematics)
         check_reach(profile, kinematics, self._collisions)
@@ -78,27 +78,29 @@ class Router:
         self, start: Array, pose: Array, scene: Scene, opening: float, grip: Grip | None = None
     ) -> Route:
         """Raises TaskError if there is no way."""
-        pose = pose @ np.linalg.inv(
-            self._kinematics.fingers.middle(grip.width if grip else opening)
-        )
+        middle = self._kinematics.fingers.middle(grip.width if grip else opening)
+        pose = pose @ np.linalg.inv(middle)
         relaxed = self._kinematics.inverse(pose, self._ready)
         if relaxed is None:
             raise _no_path("the arm cannot reach", pose)
         return first_feasible(
             islice(self._postures(pose, relaxed, scene, opening), 2),
-            lambda goal: self._travel(start, goal, scene, opening, grip),
+            lambda goal: self._travel(
+                start, goal, scene, opening, grip, last=self._step_up(goal, opening, grip)
+            ),
             _no_path("the arm has no room at", pose),
         )
 
     def to_home(self, start: Array, scene: Scene, opening: float) -> Route:
-        aside = self._sidestep(start, scene, opening)
-        return self._travel(start, self._home, scene, opening, None, aside)
+        return self._travel(
+            start, self._home, scene, opening, None, self._step_off(start, scene, opening)
+        )
 
     def straight(
         self, start: Array, shift: Array, speed: float, scene: Scene, opening: float
     ) -> Route:
         """Move the hand by `shift` (3,) in a line, without turning it."""
-        if stroke := self._line(start, shift, speed, acceleration=4 * speed):
+        if stroke := self._lines.along(start, shift, speed, acceleration=4 * speed):
             route = Route(self.timing.blend([stroke]), scene, opening)
             path = route.motion.positions
             gap = self._collisions.sweep(path, opening, scene, None).arm.min()
@@ -112,7 +114,7 @@ class Router:
         path = motion.curve(np.linspace(0, motion.duration, 2 * len(motion)))
         sweep = self._collisions.sweep(path, route.opening, route.scene, route.grip)
         left, to_go = (np.linalg.norm((sweep.tool - sweep.tool[i])[:, :2], axis=1) for i in (0, -1))
-        left = np.maximum(left - route.sidestep, 0)
+        left, to_go = np.maximum([left, to_go] - np.array(route.sidesteps)[:, None], 0)
         # Straight above either end, things may be as close as the grasp was chosen to have them.
         aside = np.minimum(left, to_go)
         needed = np.minimum(aside, _MARGIN) - _GRAZE
@@ -134,18 +136,22 @@ class Router:
                 return False
         return not self._collisions.clash(path[::2], route.opening)
 
-    def _sidestep(self, start: Array, scene: Scene, opening: float) -> Stroke | None:
+    def _step_up(self, goal: Array, opening: float, grip: Grip | None) -> Stroke | None:
+        """A fixed jaw comes up to the object, which the other would otherwise shove over to it."""
+        if grip or not self._has_jaw_open(opening):
+            return None
+        return self._lines.sidestep(goal, self._hand.slack / 2 - _JAW_GAP)
+
+    def _step_off(self, start: Array, scene: Scene, opening: float) -> Stroke | None:
         """A fixed jaw still touches what the hand has let go, and would drag it up."""
-        fingers, step = self._kinematics.fingers, self._hand.slack / 2
-        if not fingers.has_fixed_jaw or opening <= self._hand.slack:
+        step = self._hand.slack / 2
+        if not (self._has_jaw_open(opening) and (stroke := self._lines.sidestep(start, -step))):
             return None
-        away = -np.sign(fingers.middle(opening)[1, 3]) * self._kinematics.forward(start)[:3, 1]
-        if self._collisions.sweep(start[None], opening, scene, None).arm[0] > step / 2:
-            return None
-        stroke = self._line(start, step * away, _VERTICAL_SPEED, _VERTICAL_ACCELERATION)
-        path = stroke.waypoints if stroke else start[None]
-        gaps = self._collisions.sweep(path, opening, scene, None).arm
-        return stroke if gaps[-1] > gaps[0] else None
+        gaps = self._collisions.sweep(stroke.waypoints, opening, scene, None).arm
+        return stroke if gaps[0] < min(step / 2, gaps[-1]) else None
+
+    def _has_jaw_open(self, opening: float) -> bool:
+        return self._kinematics.fingers.has_fixed_jaw and opening > self._hand.slack
 
     def _postures(
         self, pose: Array, relaxed: Array, scene: Scene, opening: float
@@ -175,26 +181,29 @@ class Router:
         scene: Scene,
         opening: float,
         grip: Grip | None,
-        aside: Stroke | None = None,
+        first: Stroke | None = None,
+        last: Stroke | None = None,
     ) -> Route:
-        first, sidestep = ([aside], self._hand.slack / 2) if aside else ([], 0.0)
-        start = aside.waypoints[-1] if aside else start
+        """`first` is a sidestep from `start`, and `last` one from `goal`."""
+        step = self._hand.slack / 2
+        sidesteps = step * bool(first), step * bool(last)
+        start = first.waypoints[-1] if first else start
         ends = [self._kinematics.forward(positions) for positions in (start, goal)]
         heights = list(self._transit_heights(ends[0][:2, 3], ends[1][:2, 3], scene, grip))
-        # What is too tall to cross may be passed by drawing the arm in.
-        for via, (leave, arrive) in product(
-            [[], [self._home]][: 1 + bool(self._keep_out)], heights
-        ):
+        # A box that is too tall to cross may be passed by drawing the arm in.
+        detours = [[], [self._home]] if self._keep_out else [[]]
+        for via, (leave, arrive) in product(detours, heights):
             for corner in self._scale * np.array(_CORNERS):
-                up, down = self._rise(start, leave, corner), self._rise(goal, arrive, corner)
+                up = self._lines.rise(start, leave, corner)
+                down = self._lines.rise(goal, arrive, corner)
                 if up is None or down is None:
                     continue
                 hover = up[0].waypoints[-1] if up else start
                 target = down[0].waypoints[-1] if down else goal
                 across = [Stroke(np.array(leg)) for leg in pairwise([hover, *via, target])]
-                strokes = [*first, *up, *across, *(stroke.reversed() for stroke in down)]
-                route = Route(self.timing.blend(strokes), scene, opening, grip, sidestep)
-                if self.is_clear(route):
+                strokes = [first, *up, *across, *(stroke.reversed() for stroke in down), last]
+                motion = self.timing.blend([stroke for stroke in strokes if stroke])
+                if self.is_clear(route := Route(motion, scene, opening, grip, sidesteps)):
                     return route
                 break
         raise _no_path("the arm finds no way, clear of all obstacles, to", ends[1])
@@ -219,26 +228,6 @@ class Router:
         levels = [level, *(everything + self._scale * np.array([0, 0.04, 0.1])).tolist()]
         levels += sorted(box.top + hanging + 2 * _HEADROOM for box in self._keep_out)
         yield from dict.fromkeys([local, *((height, height) for height in levels)])
-
-    def _rise(self, start: Array, height: float, corner: float) -> list[Stroke] | None:
-        """Straight up through `height` and on round the corner. None if out of reach."""
-        climb = height - self._kinematics.forward(start)[2, 3]
-        if climb <= 0:
-            return []
-        shift = np.array([0, 0, climb + corner])
-        line = self._line(start, shift, _VERTICAL_SPEED, _VERTICAL_ACCELERATION)
-        return [replace(line, lead_out=corner / (climb + corner))] if line else None
-
-    def _line(self, start: Array, shift: Array, speed: float, acceleration: float) -> Stroke | None:
-        pose, length = self._kinematics.forward(start), float(np.linalg.norm(shift))
-        waypoints, steps = [start], int(length / _WAYPOINT_SPACING / self._scale**2) + 2
-        for _ in range(steps):
-            pose[:3, 3] += shift / steps
-            positions = self._kinematics.inverse(pose, waypoints[-1], _LEAN)
-            if positions is None:
-                return None
-            waypoints.append(positions)
-        return Stroke(np.array(waypoints), speed / length, acceleration / length)
 
 
 def _no_path(reason: str, pose: Array) -> TaskError:

@@ -31,21 +31,21 @@ def test_the_hand_gets_anywhere_in_the_work_area_at_any_yaw(name):
         xy = area.centre + rng.uniform(-1, 1, 2) * (area.half_size - 0.02 * area.scale)
         yaw = rng.uniform(0, np.pi)
         pose = hand_pose(*xy, 0.015, min(yaw, yaw - np.pi, key=lambda y: router.wrist_turn(xy, y)))
-        route = router.to_pose(np.array(profile.arm.home), pose, EMPTY, 0.04)
-        reached = kinematics.forward(route.end) @ kinematics.fingers.middle(0.04)
+        route = router.to_pose(np.array(profile.arm.home), pose, EMPTY, 0.01)
+        reached = kinematics.forward(route.end) @ kinematics.fingers.middle(0.01)
         assert reached == pytest.approx(pose, abs=2e-3)
         assert reached[:3, 3] == pytest.approx(pose[:3, 3], abs=3e-4)
 
 
-def test_a_fixed_jaw_steps_off_what_it_has_put_down():
+def test_a_fixed_jaw_steps_up_to_an_object_and_off_it_again():
     cube = SceneObject(0, "cube", "red", (0.2, 0, 0.0125), (0.025,) * 3)
     pose = hand_pose(*cube.position, 0.0)
     router = router_of(SO101)
-    start = router.to_pose(np.array(SO101.arm.home), pose, EMPTY, 0.025).end
+    start = router.to_pose(np.array(SO101.arm.home), pose, Scene((cube,)), 0.037).end
     sweep = CollisionModel(SO101).sweep(
         router.to_home(start, Scene((cube,)), 0.037).motion.positions, 0.037, [cube], None
     )
-    assert sweep.arm[0] < 5e-4
+    assert sweep.arm[0] == pytest.approx(0.001, abs=3e-4)
     assert sweep.arm[sweep.tool[:, 2] > 0.0135].min() > 0.005
 
 
