@@ -1,7 +1,6 @@
 """The topics, actions and services of a real robot's drivers. It never waits for the stack."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from sensor_msgs.msg import JointState
@@ -12,7 +11,7 @@ from ta_core.scene_file import SceneSpec
 from ta_interfaces.msg import Scene
 from ta_interfaces.srv import InjectFault
 from ta_ros.conversions import header, scene_to_msg
-from ta_ros.qos import LATCHED, QUEUED
+from ta_ros.qos import LATCHED, QUEUED, UNSERVED, take
 from ta_ros.stack_node import SetupError, StackNode
 from trajectory_msgs.msg import JointTrajectory
 
@@ -30,7 +29,8 @@ _PERIOD = 0.01
 """So no topic is faster than 100 Hz, although a real driver's may be."""
 _STATE_DELAY = 1 / 4
 """The share of the driver's latency by which the physics trails the wall clock."""
-_TOO_LATE, _LONGEST_CATCH_UP = 0.08, 0.5
+_TOO_LATE, _LONGEST_CATCH_UP = 0.08, 2.0
+_BACKLOG = 100
 _TRUE_JOINTS_RATE, _TRUTH_RATE, _SCALING_RATE = 50.0, 10.0, 50.0
 
 
@@ -55,30 +55,23 @@ class HardwareBridge:
         topic = driver.running_topic
         self._running_out = node.create_publisher(Bool, topic, LATCHED) if topic else None
         self._running: bool | None = None
-        for controller, topic in (
-            (robot.arm, driver.arm_topic),
-            (robot.gripper, driver.gripper_name),
-        ):
-            if isinstance(controller, JointTrajectoryController):
-                self._listen(controller, topic)
+        parts = (robot.arm, driver.arm_topic), (robot.gripper, driver.gripper_name)
+        self._commands = {
+            part: node.create_subscription(
+                JointTrajectory, topic, lambda _: None, _BACKLOG, callback_group=UNSERVED
+            )
+            for part, topic in parts
+            if isinstance(part, JointTrajectoryController)
+        }
         if driver.needs_control_msgs:
             self._serve_actions()
         node.create_service(InjectFault, "sim/fault", self._on_fault)
-        self._again = node.create_guard_condition(self._tick)
         node.every(_PERIOD, self._tick)
 
     def reset(self, scene: SceneSpec, seed: int) -> None:
         self._cell.reset(scene, seed)
         self._cell.frame()  # The first takes long.
         self._robot.start_afresh(self._node.now() - _PERIOD)
-
-    def _listen(self, controller: JointTrajectoryController, topic: str) -> None:
-        def on_command(message: JointTrajectory, info: Any) -> None:
-            # From when it was sent: no camera keeps a real controller waiting.
-            sent = info["source_timestamp"] / 1e9
-            self._robot.deliver(sent, partial(self._follow, controller, message))
-
-        self._node.create_subscription(JointTrajectory, topic, on_command, QUEUED)
 
     def _follow(self, controller: JointTrajectoryController, message: JointTrajectory) -> None:
         if fault := self._robot.follow(controller, message):
@@ -96,17 +89,28 @@ class HardwareBridge:
             GripperServer(node, robot, robot.gripper, echo)
 
     def _tick(self) -> None:
-        """A few milliseconds at a time, even when behind, so that commands are read in between."""
         robot, now = self._robot, self._node.now()
         due = now - _STATE_DELAY * robot.driver.latency
         if (late := due - robot.time) > _TOO_LATE:
             text = f"This machine is too busy: the simulator is {late:.2f} s late."
-            self._node.get_logger().warning(text, throttle_duration_sec=1)
+            self._node.get_logger().warning(text, throttle_duration_sec=5)
         if abs(late) > _LONGEST_CATCH_UP:
-            robot.time = due - _PERIOD
-        if behind := due > robot.time + 2 * _PERIOD:
-            self._again.trigger()
-        robot.advance(robot.time + 2 * _PERIOD if behind else due)
+            robot.time = due
+        # Each counts from its arrival, however late this tick is: a real controller never is.
+        arrivals = [(a, part) for part, inbox in self._commands.items() for a in take(inbox)]
+        for arrival, part in sorted(arrivals, key=lambda pair: pair[0].time):
+            robot.deliver(arrival.time, partial(self._follow, part, arrival.message))
+        while robot.time + 2 * _PERIOD < due:
+            robot.advance(robot.time + _PERIOD)
+            self._report()
+        robot.advance(due)
+        self._report()
+        self._camera.publish(now)
+        if self._video:
+            self._video.record()
+
+    def _report(self) -> None:
+        robot = self._robot
         self._joints.publish()
         for cadence, publisher, make in self._reports:
             if cadence.is_due(robot.time):
@@ -114,10 +118,6 @@ class HardwareBridge:
         if self._running_out and robot.running != self._running:
             self._running = robot.running
             self._running_out.publish(Bool(data=robot.running))
-        if not behind:
-            self._camera.publish(now)
-            if self._video:
-                self._video.record()
 
     def _true_joints(self) -> JointState:
         positions, velocities = self._cell.state().tolist()

@@ -42,6 +42,7 @@ class LateCamera:
         robot, cell, rng = self._robot, self._robot.cell, self._rng
         stamp = robot.time + CAMERA_SKEW + robot.jump
         if "frozen_camera" not in robot.faults or not self._shot:
+            cell.sensor.card = cell.card
             self._shot = self._driver.messages(cell.sensor, cell.data, stamp)
         victim = rng.integers(_IMAGES) if "corrupt_images" in robot.faults else None
         for index, (publisher, original) in enumerate(self._shot):

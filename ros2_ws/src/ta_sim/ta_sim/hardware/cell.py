@@ -8,6 +8,7 @@ from ta_core.scene_file import SceneSpec
 from ta_core.signals import Array
 
 from ta_sim.bodies import body_name
+from ta_sim.card import Card
 from ta_sim.hardware.flaws import as_built
 from ta_sim.simulator import ROBOT, TABLE, Simulator
 
@@ -32,6 +33,8 @@ class Cell(Simulator):
         super().reset(scene_spec, seed)
         self._dofs = [int(self.model.joint(joint).dofadr[0]) for joint in self.joints]
         self._intruder: SceneObject | None = None
+        self.card: Card | None = None
+        """The calibration marker, while somebody shows it."""
 
     @property
     def joints(self) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ KINDS = {
     "slip": "the fingers lose their friction",
     "take_away": "the object `name` is taken off the table, for good",
     "intruder": "a forearm reaches over the object `name`",
+    "hand_guiding": "somebody shows the marker and tours the arm, as `./ta calibrate` asks",
     "none": "ends every fault",
 }
 

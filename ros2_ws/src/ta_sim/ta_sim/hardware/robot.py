@@ -7,6 +7,7 @@ import numpy as np
 from scipy.signal import lfilter
 from ta_core.profile.driver import Driver
 from ta_core.signals import Array
+from ta_ros.conversions import trajectory_to_msg
 from trajectory_msgs.msg import JointTrajectory
 
 from ta_sim.hardware.cell import Cell
@@ -14,6 +15,7 @@ from ta_sim.hardware.controller import JointTrajectoryController, Report, Tolera
 from ta_sim.hardware.faults import Faults, check_request
 from ta_sim.hardware.flaws import ARM_SKEW
 from ta_sim.hardware.gripper import FrankaGripper, GripperController
+from ta_sim.owner import Owner
 from ta_sim.servos import arm_set_points
 from ta_sim.world import TIMESTEP
 
@@ -111,6 +113,8 @@ class Robot:
             self.cell.take_away(name)
         elif kind == "intruder":
             self.cell.intrude(name)
+        elif kind == "hand_guiding":
+            seconds = self._guide()
         self.faults.begin(kind, seconds)
 
     def start_afresh(self, now: float) -> None:
@@ -121,6 +125,14 @@ class Robot:
         self._lagging = self._output = self.cell.state()[0, : self._count]
         for controller in filter(None, (self.arm, self.gripper)):
             controller.restart(self.state_of(controller))
+
+    def _guide(self) -> float:
+        """Returns how long the tour takes. The controller stands in for the owner's hands."""
+        owner, state = Owner(self.cell.profile, self._rng), self.state_of(self.arm)
+        tour = owner.tour(dict(zip(self.arm.joints, state[0].tolist(), strict=True)))
+        self.cell.card = owner.card
+        self.arm.follow(self.clock, trajectory_to_msg(tour), state, None)
+        return float(tour.times[-1])
 
     def _run(self, until: float) -> None:
         steps = int((until - self.time) / TIMESTEP)
@@ -143,6 +155,8 @@ class Robot:
             faults.begin("protective_stop", _REFLEX)
         if "intruder" not in faults:
             self.cell.withdraw()
+        if "hand_guiding" not in faults:
+            self.cell.card = None
 
     def _scalings(self, steps: int) -> Array:
         halted = "pause" in self.faults or not self.running

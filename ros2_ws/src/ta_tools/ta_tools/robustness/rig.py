@@ -1,6 +1,7 @@
 """The real launch's nodes against the simulator's hardware mode, under the monitor's eye."""
 
 import math
+import os
 import signal
 import time
 from collections import deque
@@ -41,6 +42,7 @@ _SERVICES = {
     "sim/disturb": DisturbSim,
 }
 _NEEDED = ("perception", "low_level", "language_planner")
+_NICENESS = {"ta_sim": 0, "ta_low_level": 2, "ta_language_planner": 6, "ta_perception": 8}
 _LOSSLESS = QoSProfile(depth=1000)
 _START_UP, _RETRY = 120.0, 2.0
 _FRESH_VIEWS = 4
@@ -75,6 +77,8 @@ class Rig:
         node.create_subscription(msg.Scene, "sim/truth", self._on_truth, 1)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 20)
         self.monitor.stop(-math.inf)
+        for package in stack.nodes:
+            self._yield_to_the_robot(package)
 
     @property
     def moving(self) -> bool:
@@ -136,6 +140,7 @@ class Rig:
     def restart(self, package: str) -> None:
         self._processes.by_package[package].wait()
         self._processes.start(package)
+        self._yield_to_the_robot(package)
         self._killed.discard(package)
         if package == "ta_low_level":
             # It must come up stopped, and stay so until it is told otherwise.
@@ -144,6 +149,11 @@ class Rig:
             self.wait(_START_UP, lambda: "low_level" in self._reports)
         if package.removeprefix("ta_") in _NEEDED:
             self.await_nodes()
+
+    def _yield_to_the_robot(self, package: str) -> None:
+        """A real robot has a computer of its own, and is never slowed by a node that loads."""
+        nice = os.nice(0) + _NICENESS.get(package, max(_NICENESS.values()))
+        os.setpriority(os.PRIO_PROCESS, self._processes.by_package[package].pid, nice)
 
     def _check(self) -> None:
         for package, process in self._processes.by_package.items():

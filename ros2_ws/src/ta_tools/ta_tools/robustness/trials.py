@@ -85,7 +85,8 @@ class Trial:
         """Take over what the monitor has found since the last call."""
         monitor = self._rig.monitor
         for violation in monitor.violations:
-            self.note("unsafe_commands", f"{violation.rule}: {violation.detail}")
+            text = f"{violation.rule}: {violation.detail}, at {violation.time:.3f}"
+            self.note("unsafe_commands", text)
         self.record.commands += monitor.commands
         monitor.violations.clear()
         monitor.commands = 0
