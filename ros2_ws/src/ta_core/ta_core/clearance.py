@@ -4,7 +4,7 @@ The high level and the low level ask the same questions here, so that a planned 
 Everything is vectorised over candidate positions `xy` of shape (..., 2).
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -164,6 +164,12 @@ def best_grasp(hand: Hand, item: SceneObject, others: Iterable[SceneObject]) -> 
         for hold in holds(hand, item)
     ]
     return max(options, key=lambda option: option[1], default=(0.0, -_OPEN))
+
+
+def has_room(hand: Hand, item: SceneObject, others: Collection[SceneObject], room: float) -> bool:
+    """Whether any hold leaves `room` metres around `item` where it stands."""
+    xy = np.array(item.xy)
+    return any(hold_clearance(hand, item, xy, hold, others) >= room for hold in holds(hand, item))
 
 
 def releases(placed: SceneObject, others: Iterable[SceneObject]) -> list[SceneObject]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from ta_core import captioner
 from ta_core.checker import Condition, Fact, Pattern, unmet
-from ta_core.clearance import best_grasp
+from ta_core.clearance import has_room
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction, Target
 from ta_core.placement import ROOM, Placer
@@ -173,7 +173,7 @@ class _Builder:
         """Makes a move, unless it would wall in an object that has yet to move."""
         hand, after = self.placer.hand, self.scene.with_objects(target)
         for other in (self.scene[i] for i in waiting if i != target.id):
-            walled_in = hand.fits(other) and best_grasp(hand, other, after)[1] < _GRASP_ROOM
+            walled_in = hand.fits(other) and not has_room(hand, other, after.objects, _GRASP_ROOM)
             # If the tower is too high already, it must come down before it grows.
             by_tower = after.support(target) and other.gap(target) < hand.palm_length
             if walled_in and (by_tower or self._graspable(other)) and not self.scene.load(other):
@@ -254,10 +254,10 @@ class _Builder:
         ]
 
         def gain(other: SceneObject) -> tuple[bool, bool, bool, float]:
-            room = best_grasp(self.placer.hand, item, self.scene.without(other.id))[1]
+            rest = self.scene.without(other.id).objects
             return (
                 self._graspable(other),
-                room >= _GRASP_ROOM,
+                has_room(self.placer.hand, item, rest, _GRASP_ROOM),
                 other.id in self.facts,
                 -other.gap(item),
             )
@@ -278,7 +278,7 @@ class _Builder:
 
     def _graspable(self, item: SceneObject) -> bool:
         hand = self.placer.hand
-        return not hand.fits(item) or best_grasp(hand, item, self.scene)[1] >= _GRASP_ROOM
+        return not hand.fits(item) or has_room(hand, item, self.scene.objects, _GRASP_ROOM)
 
     def _reason(self, subject: int) -> Fact:
         """The fact that best names a move."""
