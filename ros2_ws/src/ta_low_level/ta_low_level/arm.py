@@ -131,10 +131,13 @@ class ArmControl:
         """A blocked or paused arm must not press on, nor set off once it is free."""
         if not self._feedback.arm_is_still(self._now):
             return
+        astray = self._deviation().max() > self._leeway
+        if self._feedback.may_be_frozen and (astray or self._speed >= _CRAWLING):
+            return  # The arm may have gone on, and would lunge back.
         if self.finished():
             stalled = not self.is_near(self._stream.end_position, AT_REST)
         else:
-            stalled = self._speed < _CRAWLING or self._deviation().max() > self._leeway
+            stalled = astray or self._speed < _CRAWLING
         if stalled:
             with suppress(TaskError):
                 self.hold()
@@ -152,7 +155,10 @@ class ArmControl:
             if self._hardware or deviation.max() > _FAR_ASTRAY:
                 self.abandon()
             joint = self._profile.arm.joints[deviation.argmax()]
-            raise no_response(f"{joint} is {deviation.max():.2f} rad from its commanded position")
+            fault = f"{joint} is {deviation.max():.2f} rad from its commanded position"
+            if self._feedback.may_be_frozen:
+                fault += ", or the joint states are frozen"
+            raise no_response(fault)
 
     def arrived(self, goal: Array) -> bool:
         """For a motion that has finished. Raises TaskError if it never will."""
@@ -189,7 +195,7 @@ class ArmControl:
     def _send(self, command: Trajectory) -> None:
         state, stalled = self._feedback.state, self._feedback.arm_is_still(self._now)
         self.filter.check_arm(self.time, command, state, self.load, stalled)
-        command = self._adapter.move_arm(command, state.opening)
+        command = self._adapter.move_arm(command, state.opening, self.load is not None)
         self.outbox.append(replace(command, start=command.start + self._behind))
 
 

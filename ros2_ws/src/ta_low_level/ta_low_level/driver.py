@@ -15,6 +15,8 @@ from ta_low_level.motion import TICK, sample
 
 _GRIPPER_RAMP = 0.02
 """Seconds in which the fingers reach their speed."""
+_JAW_SETTLING, _JAW_STRAYED = 1.0, 0.1
+"""Seconds after its last move, and radians from where that ended."""
 _FRANKA_INSET = 0.001
 """Its hand refuses a width beyond the one found by homing, which falls a little short."""
 _FRANKA_NEAR = 0.002
@@ -57,11 +59,11 @@ class Adapter:
         arm = np.array([joints.positions[name] for name in self._arm.joints])
         return RobotState(joints.stamp, arm, self._fingers.opening(joints.positions))
 
-    def move_arm(self, command: Trajectory, opening: float) -> Trajectory:
-        """`opening` is where a jaw stays that has had no command yet."""
+    def move_arm(self, command: Trajectory, opening: float, holding: bool) -> Trajectory:
+        """`opening` is the measured one. An idle, empty jaw that is found elsewhere stays there."""
         if self.driver.gripper != "arm_joint":
             return command
-        if self._jaw is None:
+        if self._jaw is None or (not holding and self._has_strayed(command.start, opening)):
             self._jaw = self._jaw_curve(command.start, opening, opening)
         last, jaw_ends = command.times[-1], self._jaw.x[-1] - command.start
         times = np.append(command.times, np.arange(last + TICK, jaw_ends + TICK, TICK))
@@ -114,6 +116,12 @@ class Adapter:
 
     def travel_time(self, openings: list[float]) -> float:
         return float(np.abs(np.diff(openings)).sum() / self._fingers.speed)
+
+    def _has_strayed(self, now: float, opening: float) -> bool:
+        if self._jaw is None or now < self._jaw.x[-1] + _JAW_SETTLING:
+            return False
+        error = np.abs(self._jaw(self._jaw.x[-1]) - self._fingers.command(opening)).max()
+        return bool(error > _JAW_STRAYED)
 
     def _jaw_curve(self, start: float, present: float, goal: float) -> CubicHermiteSpline:
         ramp, first = self._ramp(present, goal), self._fingers.command(present)

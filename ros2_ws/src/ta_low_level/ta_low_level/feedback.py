@@ -40,7 +40,13 @@ class Feedback:
         tremor = max(_ARM_TREMOR, adapter.driver.backlash / 5)
         self._arm = _Rest(tremor, 0.08 if hardware else 0.035)
         self._fingers = _Rest(6e-4, 0.15) if hardware else _Rest(3e-4, 0.035)
+        self._exactly = _Rest(0.0, 0.05 if hardware else math.inf)
         self._fault: TaskError | None = None
+
+    @property
+    def may_be_frozen(self) -> bool:
+        """Whether a real arm's positions repeat to the last digit, as a dead driver's may."""
+        return self._exactly.reached
 
     def update(self, joints: JointState | None) -> None:
         if joints is None:
@@ -51,6 +57,7 @@ class Feedback:
             self._fault = fault
             return
         self._arm.update(self.state.stamp, self.state.arm)
+        self._exactly.update(self.state.stamp, self.state.arm)
         self._fingers.update(self.state.stamp, self.state.opening)
 
     def check(self, now: float) -> None:

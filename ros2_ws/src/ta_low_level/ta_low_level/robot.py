@@ -4,6 +4,7 @@ Its actions are generators that yield whenever they wait for the next step. That
 from top to bottom, although nothing here sleeps or reads a clock.
 """
 
+import math
 from collections.abc import Collection, Generator
 from dataclasses import replace
 from typing import TypeVar
@@ -117,7 +118,10 @@ class Robot:
         It returns once the arm has arrived, or in the simulator `early` seconds before it is due.
         """
         self.phase, early = phase, 0.0 if self.hardware else early
-        while not (self._may_go_on(route, watch) and self._fingers_allow(route)):
+        if self.hardware:
+            yield from self._await_fingers()
+        head_start = math.inf if self.hardware else route.motion.duration - _FINAL_DESCENT
+        while not self._may_go_on(route, watch) or self.arm.time + head_start < self.fingers.due:
             yield
             self._supervise()
         yield from self._play(route.motion, route, watch, early)
@@ -137,9 +141,7 @@ class Robot:
     def move_fingers(self, opening: float) -> Action[None]:
         """Move the empty fingers, and wait until they are there."""
         self.set_fingers(opening)
-        while not (self.fingers.at_goal and self.feedback.is_still(self.now)):
-            yield
-            self._supervise()
+        yield from self._await_fingers()
 
     def set_fingers(self, opening: float) -> None:
         """Start to move the empty fingers."""
@@ -173,7 +175,8 @@ class Robot:
         self.phase = "release"
         self.set_fingers(opening)
         # They cover the rest while the arm's next command is on its way.
-        while self.fingers.opening < opening - self.profile.hand.slack / 3:
+        enough = opening - self.profile.hand.slack / 3
+        while self.fingers.opening < enough and not self.fingers.at_goal:
             yield
             self._supervise()
 
@@ -226,16 +229,19 @@ class Robot:
             self.feedback.check(self.now)
             self.arm.supervise()
 
-    def _fingers_allow(self, route: Route) -> bool:
-        if self.hardware:
-            return self.fingers.at_goal and self.feedback.is_still(self.now)
-        return self.arm.time + route.motion.duration - _FINAL_DESCENT >= self.fingers.due
+    def _await_fingers(self) -> Action[None]:
+        deadline = max(self.fingers.due, self.arm.time) + _PATIENCE
+        while not (self.fingers.at_goal and self.feedback.is_still(self.now)):
+            if self.arm.time > deadline:
+                raise no_response("The arm or the fingers do not come to rest")
+            yield
+            self._supervise()
 
     def _may_go_on(self, route: Route, watch: Watch) -> bool:
         """Raises TaskError if the camera shows that the arm must not."""
-        watch.check(route, self.view)
         if self._lookout:
             self._lookout.check(route, self.views.live())
+        watch.check(route, self.view)
         in_doubt = self._lookout is not None and self._lookout.in_doubt
         return self.may_move and not in_doubt and not self.arm.paused
 

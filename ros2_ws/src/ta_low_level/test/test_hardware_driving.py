@@ -144,6 +144,29 @@ def test_an_arm_that_does_not_follow_is_held_where_it_is(stacking, name, kind, w
     assert_latched_hold(rig, ErrorCode.NO_RESPONSE, words)
 
 
+def test_frozen_joint_states_do_not_call_the_arm_back(stacking):
+    rig = stacking("panda")
+    rig.run_until("carry", 1.0)
+    frozen = rig.joint_state()
+    rig.joint_state = lambda: replace(frozen, stamp=rig.sim.time)
+    assert_latched_hold(rig, ErrorCode.NO_RESPONSE, "joint states are frozen")
+    assert rig.moving_until() - frozen.stamp < 0.5 and rig.top_speed() <= 0.25
+
+
+def test_an_arm_that_keeps_trembling_does_not_hang_the_goal(stacking):
+    rig = stacking("panda")
+    rig.run_until("approach")
+
+    def trembling():
+        state = rig.sim.joint_state()
+        state.positions["panda_joint7"] += 0.004 * rig.rng.choice([-1, 1]) * rig.rng.random()
+        state.positions["panda_joint6"] += 0.004 * np.sin(80 * state.stamp)
+        return state
+
+    rig.joint_state = trembling
+    assert "do not come to rest" in rig.finish().message
+
+
 def test_a_camera_that_fails_in_mid_motion_ends_it(stacking):
     rig = stacking("panda")
     rig.run_until("carry", 0.2)
