@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.task import Future
 from std_srvs.srv import Trigger
+from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction, Outcome
+from ta_core.plugins import FORM, is_plugin
 from ta_core.scene import Scene
 from ta_interfaces import msg
 from ta_interfaces.action import FollowInstruction
@@ -19,6 +22,7 @@ from ta_ros import process
 from ta_ros.action_server import SingleGoalServer
 from ta_ros.conversions import from_seconds, instruction_from_msg, scene_from_msg
 from ta_ros.qos import NEWEST, UNSERVED, take
+from ta_ros.sight import Sight
 from ta_ros.stack_node import SetupError, StackNode
 
 from ta_low_level.conditions import ALL_WELL, Conditions
@@ -41,14 +45,16 @@ class LowLevelNode(StackNode):
     def __init__(self) -> None:
         super().__init__("low_level")
         name = self.parameter("policy", "geometric", "What chooses the skill for an instruction.")
-        weights = self.parameter("weights", "", "A folder from `./ta train hir`, or none.")
-        if name not in POLICIES:
-            raise SetupError(f"policy: {name!r} is not one of {', '.join(POLICIES)}")
+        weights = self.parameter("weights", "", "The policy's folder; empty is the shipped.")
+        self._camera_pose = self.parameter("camera_pose", "", "Overrides `camera.pose_from`.")
+        if name not in POLICIES and not is_plugin(name):
+            raise SetupError(f"policy: {name!r} is not one of {', '.join(POLICIES)}, or {FORM}")
+        self._policy_name = name
         self._link = Link(self)
         self._controller = Controller(self.profile, hardware=self.hardware)
         # In another thread, so that `stop`, the heartbeat and Ctrl-C work while torch loads.
         folder = Path(weights) if weights else None
-        self._policy = ThreadPoolExecutor().submit(load_policy, name, folder)
+        self._policy = ThreadPoolExecutor().submit(load_policy, name, folder, self.profile)
         self._server: SingleGoalServer | None = None
         self._chore: Future | None = None
         """The outcome of the running `home` or `open_gripper`."""
@@ -105,10 +111,18 @@ class LowLevelNode(StackNode):
         try:
             self._controller.policy = self._policy.result()
         except TaskError as error:
-            raise SetupError(f"policy_weights: {error.message}") from None
+            raise SetupError(f"policy {self._policy_name}: {error.message}") from None
+        if self._controller.policy.needs_images:
+            self._watch_camera()
         self._server = SingleGoalServer(
             self, FollowInstruction, "follow_instruction", self._start, self._cancel
         )
+
+    def _watch_camera(self) -> None:
+        # Without a calibration there are no scenes either, and perception says why.
+        with suppress(NotCalibrated):
+            profile = calibrated(self.profile, self._camera_pose) if self.hardware else self.profile
+            Sight(self, profile, lambda frame, _: self._controller.show(frame), self.hardware)
 
     def _on_stop(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         self._controller.stop(self.now())
