@@ -29,3 +29,14 @@ class Glimpse:
         in_frame = (v == rows[:, None]) & (u == columns)
         piece = np.where(in_frame[..., None], color[v, u], np.uint8(128))
         return cls(piece, mask[v, u] & in_frame)
+
+    def pictures(self, side: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+        """(side, side, 3) each: the thing in its surroundings, and alone on white."""
+        how = cv2.INTER_AREA if len(self.mask) > side else cv2.INTER_CUBIC
+        color = cv2.resize(self.color, (side, side), interpolation=how).astype(np.uint8)
+        mask = (cv2.resize(self.mask * np.uint8(255), (side, side)) > 127).astype(np.uint8)
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side // 9 | 1,) * 2)
+        mask |= cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc, borderValue=[0]).astype(np.uint8)
+        grown = cv2.dilate(mask, np.ones((5, 5), np.uint8)).astype(np.float32)
+        alpha = cv2.GaussianBlur(grown, (0, 0), 2)[..., None]
+        return color, (color * alpha + 255 * (1 - alpha)).astype(np.uint8)

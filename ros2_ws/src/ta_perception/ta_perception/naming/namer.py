@@ -1,0 +1,75 @@
+"""From a user's phrases to the things that they mean."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from ta_core.errors import ErrorCode, TaskError
+
+from ta_perception.naming import matching, saved
+from ta_perception.naming.glimpse import Glimpse
+from ta_perception.naming.matching import Looks
+from ta_perception.naming.tints import tints
+from ta_perception.naming.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from ta_perception.naming.siglip import Siglip
+
+MAX_PHRASES, MAX_PHRASE_LENGTH = 100, 200
+
+
+def check_phrases(phrases: Sequence[str]) -> None:
+    """Raises TaskError."""
+    if len(phrases) > MAX_PHRASES:
+        raise TaskError(ErrorCode.BAD_INPUT, f"Ask for at most {MAX_PHRASES} phrases at once.")
+    for phrase in phrases:
+        if len(phrase) > MAX_PHRASE_LENGTH or not saved.key(phrase):
+            message = f"A phrase needs a word, and at most {MAX_PHRASE_LENGTH} characters."
+            raise TaskError(ErrorCode.BAD_INPUT, message)
+
+
+class Namer:
+    """The model is loaded on first need, and sees each glimpse once. Methods raise TaskError."""
+
+    def __init__(self) -> None:
+        self._seen: WeakKeyDictionary[Glimpse, Looks] = WeakKeyDictionary()
+        self._read = lru_cache(256)(lambda phrase: self._model.read([phrase])[0])
+
+    def find(
+        self, phrases: Sequence[str], glimpses: Mapping[int, Glimpse]
+    ) -> dict[str, tuple[int, ...]]:
+        """For each phrase, the ids of all that it fits, the best first."""
+        check_phrases(phrases)
+        ids = list(glimpses)
+        if not (phrases and ids):
+            return dict.fromkeys(phrases, ())
+        things = [self._looks(glimpses[i]) for i in ids]
+        return {phrase: tuple(ids[k] for k in self._fitting(phrase, things)) for phrase in phrases}
+
+    def remember(self, object_id: int, name: str, glimpses: Mapping[int, Glimpse]) -> None:
+        """From now on, and after a restart, `name` means whatever looks like that object."""
+        if object_id not in glimpses:
+            raise TaskError(ErrorCode.NO_SUCH_OBJECT, f"I see no object with the id {object_id}.")
+        saved.save_name(name, glimpses[object_id])
+
+    def _fitting(self, phrase: str, things: Sequence[Looks]) -> list[int]:
+        if glimpse := saved.saved_glimpse(phrase):
+            return matching.recognized(self._looks(glimpse), things)
+        text = saved.key(phrase)
+        return matching.fitting(matching.odds(text, self._read(text), things, self._vocabulary))
+
+    def _looks(self, glimpse: Glimpse) -> Looks:
+        if glimpse not in self._seen:
+            self._seen[glimpse] = Looks(self._model.see(glimpse), tints(glimpse))
+        return self._seen[glimpse]
+
+    @cached_property
+    def _model(self) -> "Siglip":
+        from ta_perception.naming.siglip import Siglip
+
+        return Siglip()
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary.load()
