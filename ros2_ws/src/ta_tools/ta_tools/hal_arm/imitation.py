@@ -33,13 +33,13 @@ from ta_tools.bags.segments import Segment
 from ta_tools.hal_arm.low_level import Config, OneMove, Practice, transitions
 
 PRESETS = {
-    "default": Config(steps=600, learning_rate=6e-4, batch_size=6),
-    "debug": Config(steps=4, learning_rate=6e-4, batch_size=2),
+    "default": Config(steps=600, learning_rate=1e-3, batch_size=6),
+    "debug": Config(steps=4, learning_rate=1e-3, batch_size=2),
 }
 _SPREAD = 0.008
 """Metres: how near the recorded place another counts as the same."""
 _TEMPERATURE = 0.1
-_WEIGHT = 0.01
+_WEIGHT = 0.1
 """Of imitation, against practice."""
 _SHOWN_IN_A_BATCH = 2
 _CANDIDATES = 96

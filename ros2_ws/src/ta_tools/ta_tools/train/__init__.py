@@ -23,6 +23,8 @@ PARTS = {
     "dqn": "the arm's learned high level",
     "vta": "the HRSSM on the paper's bouncing balls and maze",
     "world-model": "the arm's world model",
+    "vocabulary": "the everyday nouns that a phrase competes with",
+    "router": "the choice of which model answers a question",
 }
 
 
