@@ -4,27 +4,30 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Boxes, Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import Array, JointState
 
+from ta_perception.optics import Optics
 from ta_perception.solids import Floats, Solid, slab_span
-from ta_perception.view import Optics
 
-_BLOCK = 8
-"""The arm is drawn with one ray for each square of this many pixels."""
+_BLOCK = 0.04
+"""The arm is drawn with rays this far apart, as a share of half the work area's longer side."""
 _PADDING = 0.015
 """Covers the coarse drawing, and motion between the joint state and the image."""
 _CLEAR_MARGIN = 0.02
-_CLEAR_HEIGHT = 0.25
-"""The space over the work area that must be in plain view: a tower of six fits."""
+_CLEAR_HEIGHT = 6.25
+"""The space over the work area that must be in plain view, in cubes."""
+_AT_HOME = 0.02
+"""Radians."""
 
 
 @dataclass(frozen=True)
 class Gripper:
     pose: Array
-    """(4, 4): the tool frame."""
+    """(4, 4): the tool frame, moved to the middle between the fingers."""
     opening: float
 
     @property
@@ -41,36 +44,55 @@ class Arm:
 
     def gripper(self, joints: JointState) -> Gripper:
         """Raises TaskError if the joint state does not say where the arm is."""
-        arm, fingers = self._profile.arm.joints, self._profile.gripper.joints
-        for name in (*arm, fingers[0]):
+        arm, fingers = self._profile.arm.joints, self._kinematics.fingers
+        opening = fingers.opening(joints.positions)
+        for name in (*arm, *(fingers.joints if np.isnan(opening) else ())):
             if not np.isfinite(joints.positions.get(name, np.nan)):
                 message = f"The joint state has no position for {name}. Check the arm's driver."
                 raise TaskError(ErrorCode.STALE_SENSOR, message)
-        first = joints.positions[fingers[0]]
-        opening = sum(joints.positions.get(name, first) for name in fingers)
         pose = self._kinematics.forward(np.array([joints.positions[name] for name in arm]))
-        return Gripper(pose, opening)
+        return Gripper(pose @ fingers.middle(opening), opening)
 
-    def draw(self, optics: Optics, joints: JointState, held: Solid | None) -> tuple[Floats, bool]:
-        """A depth image of the padded arm and its load, and whether they are out of the way."""
-        rays = np.ascontiguousarray(optics.rays[:, _BLOCK // 2 :: _BLOCK, _BLOCK // 2 :: _BLOCK])
-        boxes = [self._kinematics.link_boxes(joints.positions)]
-        if held:
-            half = np.full((1, 3), 0.71 * held.width)
-            boxes.append(Boxes(("load",), np.array([held.centre]), np.eye(3)[None], half))
-        depth = np.min([_box_depth(optics.origin, rays, some) for some in boxes], axis=0)
-        enter, leave = optics.span_over_table(rays, _CLEAR_MARGIN, 0.0, _CLEAR_HEIGHT)
-        clear = not np.any((enter < leave) & (depth < leave))
-        image = cv2.resize(depth, optics.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        return np.asarray(image, np.float32), clear
+    def is_home(self, joints: JointState) -> bool:
+        arm = self._profile.arm
+        offsets = np.subtract([joints.positions[name] for name in arm.joints], arm.home)
+        return bool(np.abs(offsets).max() < _AT_HOME)
+
+    def boxes(self, joints: JointState, held: Solid | None) -> Boxes:
+        """Around its links and its load."""
+        links = self._kinematics.link_boxes(joints.positions)
+        if held is None:
+            return links
+        half = np.array(held.extents) / 2 + 0.005 if held.body else np.full(3, 0.71 * held.width)
+        axes = Rotation.from_rotvec([0, 0, held.yaw]).as_matrix()
+        return Boxes(
+            (*links.links, "load"),
+            np.vstack([links.centres, held.centre]),
+            np.vstack([links.rotations, axes[None]]),
+            np.vstack([links.half_sizes, half]),
+        )
+
+
+def draw(optics: Optics, boxes: Boxes) -> tuple[Floats, bool]:
+    """A depth image of the padded boxes, and whether they are out of the way."""
+    block = max(round(_BLOCK * optics.workspace.half_size.max() / optics.pitch), 1)
+    rays = np.ascontiguousarray(optics.rays[:, block // 2 :: block, block // 2 :: block])
+    depth = _box_depth(optics.origin, rays, boxes)
+    enter, leave = optics.span_over_table(rays, _CLEAR_MARGIN, 0.0, _CLEAR_HEIGHT * optics.usual)
+    clear = not np.any((enter < leave) & (depth < leave))
+    image = cv2.resize(depth, optics.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    return np.asarray(image, np.float32), clear
 
 
 def _box_depth(origin: Floats, rays: Floats, boxes: Boxes) -> Floats:
-    """The depth at which rays (3, rows, columns) first meet a padded box; infinite if never."""
+    """The depth at which rays (3, rows, columns) first meet a padded box; infinite if never.
+
+    A box around the camera itself, as on a wrist, hides nothing.
+    """
     inverse = boxes.rotations.transpose(0, 2, 1).astype(np.float32)
     starts = inverse @ (origin - boxes.centres[..., None]).astype(np.float32)
     half = (boxes.half_sizes[..., None] + _PADDING).astype(np.float32)
     first, last = slab_span(starts, inverse @ rays.reshape(3, -1), half)
     enter, leave = first.max(axis=1), last.min(axis=1)
-    depth = np.where((enter < leave) & (leave > 0), enter, np.inf).min(axis=0)
+    depth = np.where((enter < leave) & (enter > 0), enter, np.inf).min(axis=0)
     return depth.reshape(rays.shape[1:])

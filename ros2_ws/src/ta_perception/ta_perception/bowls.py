@@ -4,11 +4,14 @@ import numpy as np
 from ta_core.scene import BOWL_WALL
 
 from ta_perception.footprint import BOWL_THICKNESS, Footprint
+from ta_perception.optics import Mask, Pixels
 from ta_perception.solids import Floats, Solid, round_span
-from ta_perception.view import Mask, Pixels, View, grow
+from ta_perception.view import View, grow
 
 _RADII = (0.035, 0.16)
 _USUAL_HEIGHT = 0.04
+_DEEPEST = 1.25
+"""Height over radius. A deeper one is a cup."""
 _FEWEST_POINTS = 150
 _TRIALS = 400
 _FINALISTS = 5
@@ -33,7 +36,8 @@ def find_bowl(view: View, candidates: Mask, color: int) -> Solid | None:
             x, y, radius = map(float, circle)
             bowl = Solid("bowl", color, (x, y, height / 2), (2 * radius, 2 * radius, height))
             tally = Footprint.draw(view.optics, bowl).compare(view)
-            if tally.convincing and _is_curved(view.points(inner, smooth=True), circle):
+            curved = _is_curved(view.points(inner, smooth=True), circle)
+            if tally.convincing and curved and height < _DEEPEST * radius:
                 return bowl
     return None
 
@@ -43,7 +47,7 @@ def _steep(view: View, pixels: Pixels) -> Pixels:
     row = view.optics.shape[1]
     pixels = pixels[(pixels >= 2 * row) & (pixels < view.depth.size - 2 * row)]
     above, here, below = (view.points(pixels + k * row, smooth=True)[2] for k in (-2, 0, 2))
-    return pixels[np.minimum(np.abs(above - here), np.abs(below - here)) > 0.002]
+    return pixels[np.minimum(np.abs(above - here), np.abs(below - here)) > 1.3 * view.optics.pitch]
 
 
 def _circles(points: Floats) -> list[Floats]:
@@ -87,8 +91,7 @@ def _fit_wall(
 
 def _rim_height(view: View, inner: Pixels, candidates: Mask, rim: Floats) -> float:
     """From where the far wall's colour ends, since the thin rim itself returns no depth."""
-    wall = np.zeros(view.optics.shape, bool)
-    wall.put(inner, True)
+    wall = view.optics.mask(inner)
     rays = view.optics.rays_at(np.flatnonzero(grow(wall, 5) & candidates))
     origin = view.optics.origin - np.array([[rim[0]], [rim[1]], [0]])
     enter, leave = round_span(tuple(origin[:2]), tuple(rays[:2]), rim[2])

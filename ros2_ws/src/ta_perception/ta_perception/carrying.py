@@ -3,14 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from ta_core.clearance import Hand
 
 from ta_perception.arm import Gripper
+from ta_perception.optics import Optics
 from ta_perception.solids import CONVEX, Solid
 from ta_perception.tracking import Tracker
-from ta_perception.view import Optics
 
 _GRIP = 0.005
-"""Fingers hold an object while their opening is this close to its width."""
+"""Fingers hold a plain shape while their opening is this close to its width."""
+_ROUGH_GRIP = 0.014
+"""A thing may be this much thinner between the fingers than its points say."""
+_MOVED = 0.002
+"""The least change in the opening that is no jitter."""
+_SHUT = 0.0008
 
 
 @dataclass(frozen=True)
@@ -20,45 +26,78 @@ class Load:
     id: int
     solid: Solid
     gripper: Gripper
+    width: float
+    """Of what is between the fingers."""
+    offset: float = 0.0
+    """Of the middle of that, along the closing axis."""
 
-    def fits(self, gripper: Gripper) -> bool:
-        return abs(gripper.opening - self.solid.width) < _GRIP
+    def is_pinched(self, opening: float) -> bool:
+        thinner = _ROUGH_GRIP if self.solid.body else _GRIP
+        return max(self.width - thinner, _SHUT) < opening < self.width + _GRIP
 
     def moved_with(self, gripper: Gripper) -> Solid:
-        """Closing fingers centre what they take, and square it up."""
+        """Closing fingers centre what they take, and square up a cube."""
+        solid, before = self.solid, self.gripper
         x, y, z = gripper.pose[:3, 3].tolist()
-        z += self.solid.centre[2] - float(self.gripper.pose[2, 3])
-        pose = np.array([x, y, z, self.solid.width, gripper.yaw])
-        turned = Solid.from_pose(self.solid.label, self.solid.color, pose)
-        return replace(turned, extents=self.solid.extents)
+        z += solid.centre[2] - float(before.pose[2, 3])
+        if not solid.body:
+            turned = Solid.from_pose(solid.label, solid.color, np.array([x, y, z, 0, gripper.yaw]))
+            return replace(turned, extents=solid.extents)
+        turn = np.exp(1j * (gripper.yaw - before.yaw))
+        lever = np.subtract(solid.centre, before.pose[:3, 3] + self.offset * before.pose[:3, 1])
+        spot = complex(x, y) + complex(*lever[:2]) * complex(turn)
+        yaw = float(np.angle(np.exp(1j * solid.yaw) * turn))
+        return replace(solid, centre=(spot.real, spot.imag, z), yaw=yaw)
 
 
 class Carrier:
-    def __init__(self, tracker: Tracker) -> None:
-        self._tracker = tracker
+    def __init__(self, tracker: Tracker, hand: Hand) -> None:
+        self._tracker, self._hand = tracker, hand
         self._between_fingers: Load | None = None
         self._load: Load | None = None
+        self._opening = 0.0
+        """In the last frame; with a load, the least since it was taken."""
 
     def update(self, gripper: Gripper, optics: Optics) -> tuple[int, Solid] | None:
         """The id and the pose of what the hand holds, if anything."""
+        opening = gripper.opening
         if load := self._load:
-            if not load.fits(gripper):
+            widest = self._opening + 2 * _MOVED if load.solid.body else load.width + _GRIP
+            if opening >= widest:
                 self._load = None
-                if gripper.opening > load.solid.width:
-                    self._tracker.put(load.id, load.moved_with(gripper), optics)
-                else:
-                    self._tracker.lose(load.id, load.moved_with(gripper))
+                self._tracker.put(load.id, load.moved_with(gripper), optics)
+            elif opening < load.width and not load.is_pinched(opening):
+                self._load = None
+                self._tracker.lose(load.id, load.moved_with(gripper))
+            self._opening = min(self._opening, opening) if self._load else opening
         else:
             # Between two frames the fingers may close and the hand lift, so the last one counts.
             around = self._around(gripper)
             candidate, self._between_fingers = around or self._between_fingers, around
-            if candidate and candidate.fits(gripper):
+            closing, self._opening = opening < self._opening - _MOVED, opening
+            if (
+                candidate
+                and candidate.is_pinched(opening)
+                and (closing or not candidate.solid.body)
+            ):
                 self._load, self._between_fingers = candidate, None
                 self._tracker.take(candidate.id)
         return (self._load.id, self._load.moved_with(gripper)) if self._load else None
 
     def _around(self, gripper: Gripper) -> Load | None:
-        tool = gripper.pose[:3, 3:]
-        solids = {i: s for i, s in self._tracker.solids.items() if s.label in CONVEX}
-        inside = [Load(i, s, gripper) for i, s in solids.items() if s.distance(tool)[0] < 0]
-        return inside[-1] if inside else None
+        """Of several, such as a box and what is in it, the fingers meet the widest first."""
+        tool, loads = gripper.pose[:3, 3:], []
+        for track_id, solid in self._tracker.solids.items():
+            if solid.label in CONVEX and solid.distance(tool)[0] < 0:
+                loads.append(Load(track_id, solid, gripper, solid.width))
+            elif solid.body and solid.distance(tool)[0] < self._hand.finger_reach:
+                x, y, z = gripper.pose[:3, :3].T @ (solid.skin() - tool)
+                beside = np.abs(x) < max(self._hand.finger_width / 2, solid.body.spacing)
+                level = (z < self._hand.finger_reach) & (z > -self._hand.palm_height / 2)
+                y = y[
+                    beside & level & (np.abs(y) < max(gripper.opening, self._opening) / 2 + _GRIP)
+                ]
+                if len(y) > 2:
+                    middle = float(y.max() + y.min()) / 2
+                    loads.append(Load(track_id, solid, gripper, float(np.ptp(y)), middle))
+        return max(reversed(loads), key=lambda load: load.width, default=None)

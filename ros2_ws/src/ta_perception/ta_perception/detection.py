@@ -1,144 +1,99 @@
-"""Explains a frame's foreground: bowls first, then solids from the top down, then obstacles."""
+"""Explains a frame's foreground: plain shapes where they fit, and things for all the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import cv2
 import numpy as np
 
-from ta_perception.bowls import find_bowl
-from ta_perception.colors import GREY, NAMES
-from ta_perception.fitting import SIZES, gather, refine
+from ta_perception.detector import Detector, Split, split
 from ta_perception.footprint import Footprint, Found
-from ta_perception.obstacles import with_obstacles
-from ta_perception.patches import FEWEST_PIXELS, crop, find_patches
-from ta_perception.proposals import propose
-from ta_perception.solids import CONVEX, OBSTACLE, Floats, Solid
-from ta_perception.view import Mask, Pixels, View, Window, grow
+from ta_perception.fragments import regroup
+from ta_perception.holes import find_holes
+from ta_perception.optics import Mask, Pixels
+from ta_perception.patches import FEWEST_PIXELS, find_lumps, regions
+from ta_perception.paving import parts, pavings
+from ta_perception.shapes import find_shapes
+from ta_perception.solids import CONVEX, Solid
+from ta_perception.things import recognise, sketch
+from ta_perception.view import View, grow
 
-_BOWL_PIXELS = 500
-_CAP = 0.005
-"""The thickness of the slice that counts as an object's top."""
-_MAX_ATTEMPTS = 40
+_AROUND = 5
+"""Pixels: how far a thing may go on beyond where depth shows it."""
+_MOSTLY = 0.5
 
 
-def detect(view: View, known: Found, hints: Sequence[Solid], wanted: Mask) -> Found:
-    """What the `known` solids leave unexplained, among the pixels in `wanted`.
+def detect(
+    view: View, known: Found, hints: Sequence[Solid], wanted: Mask, detector: Detector | None
+) -> Found:
+    """What the `known` solids leave unexplained among the `wanted` pixels.
 
-    `hints` are earlier fits that may be about right.
+    `hints` are earlier fits that may be about right. Things are only sketched.
     """
-    pending = wanted & view.foreground
-    for footprint in known.values():
-        pending.put(footprint.explained(view), False)
-    if not find_patches(view, pending):
-        return {}
+    free = _without(view, wanted & ~view.arm, known)
+    holes, pending = find_holes(view, free), free & view.foreground
+    if not find_lumps(view, pending):
+        return holes
+    claims = []
+    for thing in (hint for hint in hints if hint.body):
+        claims.append(recognise(view, thing, pending))
+        pending.put(claims[-1], False)
+    claims = [claim for claim in claims if len(claim)]
+    fits = [hint for hint in hints if hint.label in CONVEX]
+    shapes = find_shapes(view, pending, list(known), fits)
+    suspects = {s: f for s, f in shapes.items() if not any(s.coincides(h) for h in hints)}
+
+    sizes = [view.optics.usual, *(s.width for s in (*known, *fits) if s.label in CONVEX)]
+    for solid in pavings(view, suspects, _without(view, pending, shapes), sizes):
+        del shapes[solid], suspects[solid]
+    leftover = _without(view, pending, shapes)
+    if not (claims or detector or find_lumps(view, leftover)):
+        return holes | shapes
+    things = split(view, free & grow(free & view.raised, _AROUND), detector)
+    trusted = [*known, *(solid for solid in shapes if solid not in suspects)]
+    while doubted := parts(view, suspects, leftover, things, trusted, sizes):
+        for solid in doubted:
+            del shapes[solid], suspects[solid]
+        leftover = _without(view, pending, shapes)
+    return holes | shapes | _sketches(view, things, claims, _without(view, free, shapes))
+
+
+def _without(view: View, mask: Mask, found: Found) -> Mask:
+    rest = mask.copy()
+    for footprint in found.values():
+        rest.put(footprint.covered(view), False)
+    return rest
+
+
+def _sketches(view: View, things: Split, claims: list[Pixels], free: Mask) -> Found:
+    def draft(pixels: Pixels) -> Solid | None:
+        return sketch(view, pixels, things.label(things.owner(pixels)))
+
+    pieces = {s: pixels for pixels in _regions(view, things, claims, free) if (s := draft(pixels))}
     found: Found = {}
-    search = _Search(view, pending.copy(), [s for s in known if s.label != OBSTACLE])
-    search.bowls()
-    search.convex_solids(hints)
-    for solid in _polish(view, search.found, search.known):
-        found[solid] = Footprint.draw(view.optics, solid)
-        pending.put(found[solid].explained(view), False)
-    return with_obstacles(view, found, pending, hints)
+    for group in [[piece] for piece in pieces] if things.labels else regroup(list(pieces)):
+        pixels = np.concatenate([pieces[piece] for piece in group])
+        if thing := draft(pixels) if group[1:] else group[0]:
+            found[thing] = Footprint.trace(view, pixels)
+    return found
 
 
-class _Search:
-    """Takes solids out of the pending pixels one by one."""
-
-    def __init__(self, view: View, pending: Mask, known: list[Solid]) -> None:
-        self.known = known
-        self.found: list[Solid] = []
-        self._view = view
-        self._pending = pending & (view.color != GREY)
-
-    def bowls(self) -> None:
-        view = self._view
-        counts = np.bincount(view.color[self._pending], minlength=len(NAMES))
-        for color in np.flatnonzero(counts > _BOWL_PIXELS).tolist():
-            while bowl := find_bowl(view, self._pending & (view.color == color), color):
-                if any(o.label == "bowl" and o.gap(bowl) < bowl.width / 2 for o in self._all):
-                    break
-                self._take(bowl)
-
-    def convex_solids(self, hints: Sequence[Solid]) -> None:
-        view, optics = self._view, self._view.optics
-        tried = np.zeros(optics.shape, bool)
-        for _ in range(_MAX_ATTEMPTS):
-            patches = find_patches(view, self._pending & ~tried)
-            if not patches:
-                return
-            patch = max(patches, key=lambda pixels: view.points(pixels, smooth=True)[2].max())
-            color = int(view.color.take(patch[0]))
-            cap_pixels = self._cap(patch)
-            cap = view.points(cap_pixels, smooth=True)
-            reach = self._reach(cap, color)
-            window = optics.window(reach)
-            own = self._within(reach, window)
-            others = [o for o in self._all if o.is_near(reach)]
-            near = [hint for hint in hints if hint.distance(cap).min() < 0.01]
-            if solid := propose(view, window, own, cap, color, others, near):
-                self._take(solid)
-            else:
-                tried.put(cap_pixels, True)
-
-    @property
-    def _all(self) -> list[Solid]:
-        return self.known + self.found
-
-    def _take(self, solid: Solid) -> None:
-        self.found.append(solid)
-        shown = Footprint.draw(self._view.optics, solid).explained(self._view)
-        self._pending.put(shown, False)
-
-    def _cap(self, patch: Pixels) -> Pixels:
-        """The connected pixels, edges included, that are about as high as the patch's highest."""
-        view = self._view
-        window, mask = crop(view, patch)
-        pixels = view.optics.pixels(window)
-        heights = view.points(pixels, smooth=True)[2].reshape(mask.shape)
-        peak = np.argsort(np.where(mask, heights, -1), axis=None)[-FEWEST_PIXELS // 2]
-        same = (view.color[window] == view.color.take(patch[0])) & view.raised[window]
-        level = grow(mask, 1) & same & (np.abs(heights - heights.flat[peak]) < _CAP)
-        _, parts = cv2.connectedComponents(level.view(np.uint8))
-        return pixels[(parts == parts.flat[peak]).ravel()]
-
-    def _reach(self, cap: Floats, color: int) -> Solid:
-        """A box around all that an object with this cap could fill."""
-        top = float(cap[2].max())
-        size = min(top, SIZES[1])
-        x, y = (cap[:2].max(axis=1) + cap[:2].min(axis=1)) / 2
-        width = float(np.ptp(cap[:2], axis=1).max()) + 1.2 * size
-        return Solid("cube", color, (x, y, top - size / 2), (width, width, size + 0.02))
-
-    def _within(self, box: Solid, window: Window) -> Mask:
-        """The pending pixels of its colour in an upright box, and the gaps beside them."""
-        view = self._view
-        own = self._pending[window] & (view.color[window] == box.color)
-        points = view.points(view.optics.pixels(window, own), smooth=True)
-        inside = own.copy()
-        inside[own] = (np.abs(points.T - box.centre) < np.array(box.extents) / 2).all(axis=1)
-        return inside | (own & (view.smooth[window] == 0) & grow(inside, 2))
-
-
-def _polish(view: View, found: list[Solid], known: list[Solid]) -> list[Solid]:
-    """Fit each again, from the bottom up, now that its neighbours and its support are known."""
-    solids = sorted(found, key=lambda solid: solid.bottom)
-    free = view.foreground.copy()
-    for bowl in (s for s in known + found if s.label == "bowl"):
-        free.put(Footprint.draw(view.optics, bowl).explained(view), False)
-    for repeat in range(3):
-        for index, solid in enumerate(solids):
-            others = [o for o in known + solids if o is not solid and o.is_near(solid)]
-            twins = [o for o in others if o.color == solid.color and o.label in CONVEX]
-            if solid.label not in CONVEX or (repeat and not twins):
-                continue
-            window = view.optics.window(solid, margin=0.008)
-            own = free[window] & (view.color[window] == solid.color)
-            points = view.points(view.optics.pixels(window, own), smooth=True)
-            gaps = np.abs([s.distance(points) for s in (solid, *twins)])
-            mine = own.copy()
-            mine[own] = (gaps.argmin(axis=0) == 0) & (gaps[0] < 0.005)
-            mine |= own & (view.smooth[window] == 0) & grow(mine, 2)
-            evidence = gather(view, window, mine, solid.color, solid.centre[:2], others, 600)
-            pose = refine(solid.label, solid.pose[None], evidence, (0.004,) * 4)[0]
-            solids[index] = Solid.from_pose(solid.label, solid.color, pose)
-    return solids
+def _regions(view: View, things: Split, claims: list[Pixels], free: Mask) -> Iterator[Pixels]:
+    """The pixels of each thing. A recognised one stays whole and apart, however it is split."""
+    owners, claimed = things.owners * free, np.zeros(view.optics.shape, np.int32)
+    for index, claim in enumerate(claims, 1):
+        claimed.put(claim, index)
+    unclaimed = free & ~grow(claimed > 0, 1) if claims else free
+    solid = np.concatenate([np.empty(0, np.intp), *find_lumps(view, unclaimed)])
+    bulk = np.bincount(owners.take(solid), minlength=owners.max() + 1)
+    rest, joined = view.optics.mask(solid[owners.take(solid) == 0]), list(claims)
+    for owner in range(1, len(bulk)):
+        pixels = np.flatnonzero(owners == owner)
+        votes = np.bincount(claimed.take(pixels), minlength=len(claims) + 1)[1:]
+        pixels = pixels[claimed.take(pixels) == 0]
+        if votes.sum() > _MOSTLY * bulk[owner]:
+            joined[votes.argmax()] = np.r_[joined[votes.argmax()], pixels]
+        elif bulk[owner] >= FEWEST_PIXELS:
+            yield pixels
+    yield from joined
+    # Whatever the split left out is in the way all the same.
+    for pixels in regions(view, rest, 2 * FEWEST_PIXELS):
+        yield np.flatnonzero(grow(view.optics.mask(pixels), 1))

@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from ta_core.scene import BOWL_FLOOR
 
-from ta_perception.colors import GREY
+from ta_perception.optics import Mask, Pixels, Window
 from ta_perception.solids import Floats, Solid, distance, edge_distance, passing, to_local, turn
-from ta_perception.view import Mask, Pixels, View, Window, grow, shrink
+from ta_perception.view import View, grow, shrink
 
 SIZES = (0.018, 0.13)
-USUAL_SIZE = 0.04
 
 _NOISE = 0.003
 """A ray is taken to be free up to this far before the point where it ends."""
@@ -49,6 +48,8 @@ class Evidence:
     """The heights of the undersides that it could carry."""
     sizes: Floats
     """Those of its neighbours. One that measures nearly the same is likely to be just the same."""
+    usual: float
+    """The size to go to, where all else leaves it open."""
 
 
 def gather(
@@ -75,10 +76,11 @@ def gather(
     pixels = np.concatenate([rim, outline, beyond, beside_gaps, surface[::3]])
     depth = view.depth.take(pixels)
     on_rim = np.arange(len(pixels)) < len(rim)
-    # In a gap in depth, its own colour is somewhere above the table, and grey is the table.
-    to_table = on_rim | ((view.color.take(pixels) == GREY) & ~view.arm.take(pixels))
+    # In a gap in depth, its own colour is somewhere above the table, and the table's is on it.
+    other_color = view.color.take(pixels) != color
+    to_table = on_rim | (view.backdrop.take(pixels) & other_color & ~view.arm.take(pixels))
     depth = np.where((depth == 0) & to_table, optics.table.take(pixels), depth)
-    abutting = view.raised.take(pixels) & (view.color.take(pixels) != color)
+    abutting = view.raised.take(pixels) & other_color
     gaps = {o: np.linalg.norm(np.subtract(o.centre[:2], spot)) - o.width / 2 for o in others}
     in_bowl = any(o.label == "bowl" and gap < 0 for o, gap in gaps.items())
     column = [o for o, gap in gaps.items() if o.label != "bowl" and gap < 0.012]
@@ -87,12 +89,13 @@ def gather(
         origin=optics.origin,
         points=view.points(surface),
         rays=optics.rays_at(pixels),
-        free=np.where(on_rim | abutting, depth, depth - np.float32(_NOISE)),
+        free=np.where(on_rim | abutting, depth, depth - np.float32(_NOISE * optics.slack)),
         rim=on_rim,
         taken=np.concatenate([np.empty((3, 0), np.float32), *skins], axis=1),
         floors=np.array([BOWL_FLOOR * in_bowl, *(o.top for o in column)], np.float32),
         ceilings=np.array([-1, *(o.bottom for o in column)], np.float32),
         sizes=np.array([-1, *(o.width for o in others if o.label != "bowl")], np.float32),
+        usual=optics.usual,
     )
 
 
@@ -128,7 +131,7 @@ def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[f
             _PRIORS * _tukey(contacts[:, 0], _SNAP),
             np.full(len(poses), 0.01),
         ]
-        unusual = (poses[:, None] + probes)[..., 3:4] - USUAL_SIZE
+        unusual = (poses[:, None] + probes)[..., 3:4] - evidence.usual
         residuals = np.concatenate([surface, outline, taken, contacts, unusual], axis=-1)
         jacobian = (residuals[:, 1:] - residuals[:, :1]).astype(float)
         weighted = jacobian * weights[:, None]

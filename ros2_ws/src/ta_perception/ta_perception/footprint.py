@@ -2,15 +2,21 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from ta_core.scene import BOWL_FLOOR, BOWL_WALL
 
-from ta_perception.solids import Floats, Solid, span, to_local, turn
-from ta_perception.view import Optics, Pixels, View
+from ta_perception.colors import Bytes
+from ta_perception.optics import Mask, Optics, Pixels
+from ta_perception.patches import crop
+from ta_perception.solids import THING, Floats, Solid, span, to_local, turn
+from ta_perception.view import View, grow, shrink
 
 BOWL_THICKNESS = 0.003
 _TOLERANCE = 0.004
 """Depths closer than this agree, on a surface that faces the camera."""
+_ROUGH_TOLERANCE = 0.007
+"""The same for a thing, whose surface is itself a noisy measurement."""
 _FLUSH = 0.0025
 """Another colour this close to a solid's surface is on it, and not something in front of it."""
 
@@ -36,31 +42,40 @@ class Footprint:
     pixels: Pixels
     depth: Floats
     """At each pixel, if nothing were in front."""
-    tolerance: Floats | float
-    """Wider where the surface is seen at a glance, since depth changes fast there."""
-    color: int
+    tolerance: Floats
+    """Wider where the surface is seen at a glance, and infinite where depth proves nothing."""
+    color: int | Bytes | None
+    """Of all pixels, or of each. None allows any."""
+
+    @classmethod
+    def trace(cls, view: View, pixels: Pixels) -> "Footprint":
+        """The footprint of a thing as some pixels show it."""
+        window, mask = crop(view, pixels)
+        depth = view.smooth[window]
+        sure = shrink(mask, 1) & (depth > 0)
+        tolerance = _ROUGH_TOLERANCE * view.optics.slack + _slope(np.where(mask, depth, np.inf))
+        edged = grow(mask, 1)
+        pixels, tolerance = view.optics.pixels(window, edged), np.where(sure, tolerance, np.inf)
+        return cls(pixels, depth[edged], tolerance[edged], view.color.take(pixels))
 
     @classmethod
     def draw(cls, optics: Optics, solid: Solid) -> "Footprint":
-        """The footprint of a cube, cylinder, sphere or bowl."""
-        window, pose = optics.window(solid), solid.pose
+        """The footprint that a solid's shape predicts."""
+        window, is_thing = optics.window(solid), solid.label == THING
         pixels = optics.pixels(window)
-        origin, rays = to_local(pose, optics.origin), turn(pose, optics.rays_at(pixels))
-        if solid.label == "bowl":
-            depth = _bowl_depth(solid, np.array(origin), np.array(rays))
-        else:
-            enter, leave = span(solid.label, origin, rays, pose[3] / 2)
-            depth = np.where(enter < leave, enter, np.inf)
-        hit = np.isfinite(depth)
-        tolerance = _TOLERANCE + _slope(depth.reshape(optics.table[window].shape)).ravel()
-        return cls(pixels[hit], depth[hit].astype(np.float32), tolerance[hit], solid.color)
+        depth = _thing_depth(optics, solid) if is_thing else _shape_depth(optics, solid, pixels)
+        depth = depth.reshape(optics.table[window].shape)
+        least = (_ROUGH_TOLERANCE if is_thing else _TOLERANCE) * optics.slack
+        hit, tolerance = np.isfinite(depth), least + _slope(depth)
+        color = None if is_thing else solid.color
+        return cls(pixels[hit.ravel()], depth[hit].astype(np.float32), tolerance[hit], color)
 
     def compare(self, view: View) -> Tally:
-        behind = view.smooth.take(self.pixels) - self.depth
-        same = view.color.take(self.pixels) == self.color
+        behind, same = view.smooth.take(self.pixels) - self.depth, self._same_color(view)
+        close = (np.abs(behind) < self.tolerance) & (self.tolerance < np.inf)
         foreign = ~same & (np.abs(behind) < _FLUSH) & view.raised.take(self.pixels)
         return Tally(
-            agree=int(np.count_nonzero(same & (np.abs(behind) < self.tolerance))),
+            agree=int(np.count_nonzero(same & close)),
             through=int(np.count_nonzero(behind > self.tolerance)),
             foreign=int(np.count_nonzero(foreign)),
         )
@@ -69,7 +84,20 @@ class Footprint:
         """The pixels that show this solid."""
         seen = view.smooth.take(self.pixels)
         close = (seen == 0) | (np.abs(seen - self.depth) < self.tolerance)
-        return self.pixels[close & (view.color.take(self.pixels) == self.color)]
+        return self.pixels[close & self._same_color(view) if self._is_plain else close]
+
+    def covered(self, view: View) -> Pixels:
+        """Those too that lie on its surface in another colour: a glint, or a deep shadow."""
+        flush = np.abs(view.smooth.take(self.pixels) - self.depth) < _TOLERANCE * view.optics.slack
+        return np.concatenate([self.explained(view), self.pixels[flush]])
+
+    @property
+    def _is_plain(self) -> bool:
+        return isinstance(self.color, int)
+
+    def _same_color(self, view: View) -> Mask:
+        colors = view.color.take(self.pixels)
+        return np.asarray(colors == (colors if self.color is None else self.color))
 
 
 Found = dict[Solid, Footprint]
@@ -80,6 +108,26 @@ def _slope(depth: Floats) -> Floats:
     padded = np.pad(np.where(np.isfinite(depth), depth, np.nan), 1, constant_values=np.nan)
     sides = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
     return np.fmax.reduce(np.abs(np.array(sides) - depth), initial=0)
+
+
+def _shape_depth(optics: Optics, solid: Solid, pixels: Pixels) -> Floats:
+    pose = solid.pose
+    origin, rays = to_local(pose, optics.origin), turn(pose, optics.rays_at(pixels))
+    if solid.label == "bowl":
+        return _bowl_depth(solid, np.array(origin), np.array(rays))
+    enter, leave = span(solid.label, origin, rays, pose[3] / 2)
+    return np.where(enter < leave, enter, np.inf)
+
+
+def _thing_depth(optics: Optics, thing: Solid) -> Floats:
+    """Its points in its window, with the gaps between them closed. The outline is left out."""
+    pixels, depth = optics.project(thing.skin())
+    image = np.full(optics.shape, np.inf, np.float32)
+    np.minimum.at(image.ravel(), pixels[pixels >= 0], depth[pixels >= 0])
+    reach = 2 * int(np.ceil((thing.body.spacing if thing.body else 0) / optics.pitch)) + 1
+    spread = cv2.erode(image[optics.window(thing)], np.ones((reach, reach), np.uint8))
+    closed = cv2.dilate(spread, np.ones((reach + 2, reach + 2), np.uint8))
+    return np.where(closed < 1e3, closed, np.inf)
 
 
 def _bowl_depth(bowl: Solid, origin: Floats, rays: Floats) -> Floats:

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from ta_perception.view import Mask, Pixels, View, Window
+from ta_perception.optics import Mask, Pixels, Window
+from ta_perception.view import View, shrink
 
 FEWEST_PIXELS = 14
 """Smaller patches, not counting their edges, are noise."""
@@ -14,6 +15,16 @@ def find_patches(view: View, pending: Mask) -> list[Pixels]:
     """The connected regions of one colour that are too large and too thick to be noise."""
     colors = (view.color + 1) * pending
     inner = (cv2.erode(colors, _SQUARE) == cv2.dilate(colors, _SQUARE)) & pending & view.raised
+    return regions(view, inner, FEWEST_PIXELS)
+
+
+def find_lumps(view: View, pending: Mask) -> list[Pixels]:
+    """The same, whatever their colours."""
+    return regions(view, shrink(pending & view.raised, 1), FEWEST_PIXELS)
+
+
+def regions(view: View, inner: Mask, fewest: float) -> list[Pixels]:
+    """The connected parts of a mask that have at least so many pixels."""
     left, top, width, height = cv2.boundingRect(inner.view(np.uint8))
     if not width:
         return []
@@ -21,7 +32,7 @@ def find_patches(view: View, pending: Mask) -> list[Pixels]:
     _, parts = cv2.connectedComponents(inner[window].astype(np.uint8))
     pixels = view.optics.pixels(window, inner[window])
     owners = parts[inner[window]]
-    return [pixels[owners == k] for k in np.flatnonzero(np.bincount(owners) >= FEWEST_PIXELS)]
+    return [pixels[owners == k] for k in np.flatnonzero(np.bincount(owners) >= fewest)]
 
 
 def crop(view: View, pixels: Pixels) -> tuple[Window, Mask]:
@@ -29,6 +40,4 @@ def crop(view: View, pixels: Pixels) -> tuple[Window, Mask]:
     rows, columns = (
         slice(max(c.min() - 2, 0), c.max() + 3) for c in np.divmod(pixels, view.optics.shape[1])
     )
-    mask = np.zeros(view.optics.shape, bool)
-    mask.put(pixels, True)
-    return (rows, columns), mask[rows, columns]
+    return (rows, columns), view.optics.mask(pixels)[rows, columns]

@@ -4,29 +4,53 @@ from dataclasses import replace
 
 import numpy as np
 from ta_core.errors import TaskError
+from ta_core.kinematics import Boxes
+from ta_core.mount import CameraMount
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
-from ta_core.signals import Frame, JointState
+from ta_core.signals import Array, Frame, JointState
 
-from ta_perception.arm import Arm
+from ta_perception.album import Album
+from ta_perception.arm import Arm, draw
 from ta_perception.carrying import Carrier
-from ta_perception.colors import NAMES
+from ta_perception.colors import NAMES, WHITE_LIGHT
+from ta_perception.detector import Detector
+from ta_perception.intruders import Intruders
+from ta_perception.naming.glimpse import Glimpse
 from ta_perception.solids import Solid
 from ta_perception.tracking import Tracker
-from ta_perception.view import Optics, View, camera_fault
+from ta_perception.vantage import Vantage, is_same_pose, sparse_optics
+from ta_perception.view import View, camera_fault
+
+_IN_PASSING = 4
+"""A moving camera's frame is read at one in this many pixels each way."""
 
 
 class Perception:
-    """Watches one table through one fixed camera."""
+    """Watches one table through one camera. A `detector` replaces the shipped segmentation."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, detector: Detector | None = None) -> None:
         self._profile = profile
-        self._arm = Arm(profile)
+        self._arm, self._mount = Arm(profile), CameraMount(profile)
+        self._tracker, self._album = Tracker(detector), Album()
+        self._carrier = Carrier(self._tracker, profile.hand)
+        self._intruders = Intruders(self._tracker.ids)
+        self._vantage: Vantage | None = None
+        self._lighting = WHITE_LIGHT
+        self._pose: Array | None = None
+        """The camera's, in the last frame."""
+        self._overview: View | None = None
+        """The last view with the arm clear."""
         self._scene = Scene((), arm_clear=False)
-        self.fault = ""
+
+    @property
+    def fault(self) -> str:
         """Why the last frame was of no use, as a message for the user; empty if it was good."""
-        camera = profile.camera
-        self._restart(camera.intrinsics, (camera.height, camera.width))
+        return self._scene.fault
+
+    def glimpses(self) -> dict[int, Glimpse]:
+        """A picture of each object that was seen with the arm clear. It is seldom replaced."""
+        return self._album.glimpses
 
     def update(self, frame: Frame, joints: JointState) -> Scene:
         """The scene in `frame`, given the joint state nearest to it in time.
@@ -35,50 +59,97 @@ class Perception:
         stands, with its old stamp, nothing visible and `arm_clear` false, so nobody acts on it.
         """
         try:
-            self._scene, self.fault = self._perceive(frame, joints), ""
+            self._scene = self._perceive(frame, joints)
         except TaskError as error:
             unseen = tuple(replace(item, visible=False) for item in self._scene)
-            self._scene, self.fault = Scene(unseen, self._scene.stamp, False), error.message
+            self._scene = Scene(unseen, self._scene.stamp, False, error.message)
         return self._scene
 
     def _perceive(self, frame: Frame, joints: JointState) -> Scene:
-        _check(frame)
-        gripper = self._arm.gripper(joints)
-        optics = self._optics
-        if frame.depth.shape != optics.shape or not np.allclose(
-            frame.intrinsics, optics.intrinsics
-        ):
-            self._restart(frame.intrinsics, frame.depth.shape)
-        held = self._carrier.update(gripper, self._optics)
-        arm_depth, arm_clear = self._arm.draw(self._optics, joints, held[1] if held else None)
-        view = View(self._optics, frame, arm_depth)
-        view.check()
-        self._tracker.update(view, arm_clear)
-        objects = [_report(t.id, t.solid, t.visible) for t in self._tracker.tracks]
+        gripper, tracker = self._arm.gripper(joints), self._tracker
+        held = self._carrier.update(gripper, self._vantage.optics) if self._vantage else None
+        boxes = self._arm.boxes(joints, held[1] if held else None)
+        pose = self._mount.pose(joints.positions) if frame.pose is None else frame.pose
+        _check(frame, pose)
+        still, self._pose = self._pose is None or is_same_pose(pose, self._pose), pose
+        if self._profile.camera.mount and not (still and self._arm.is_home(joints)):
+            view, arm_clear = self._glance(frame, pose, boxes), False
+            tracker.look_away()
+        else:
+            view, arm_clear = self._look(frame, pose, boxes)
+            arm_clear = arm_clear and not self._mask_hands(view)
+            self._track(view, arm_clear, held[0] if held else None)
+        if self._overview and not arm_clear:
+            placed = [track.solid for track in tracker.tracks]
+            seen = {track.id for track in tracker.tracks if track.visible}
+            astray = [solid for i, solid in tracker.solids.items() if i not in seen]
+            self._intruders.update(view, self._overview, boxes, placed, astray)
+        objects = [_report(t.id, t.solid, t.visible) for t in tracker.tracks]
+        objects += [_report(i, box, True) for i, box in self._intruders.boxes.items()]
         if held:
             objects.append(_report(*held, visible=False))
         return Scene(tuple(sorted(objects, key=lambda o: o.id)), frame.stamp, arm_clear)
 
-    def _restart(self, intrinsics: np.ndarray, shape: tuple[int, ...]) -> None:
-        """Tracks hold pixels, and so do not outlive the camera's settings."""
-        pose, workspace = self._profile.camera.pose, self._profile.workspace
-        self._optics = Optics(pose, intrinsics, (shape[0], shape[1]), workspace)
-        self._tracker = Tracker()
-        self._carrier = Carrier(self._tracker)
+    def _look(self, frame: Frame, pose: Array, boxes: Boxes) -> tuple[View, bool]:
+        """The view of a camera at rest, and whether the arm is clear of it."""
+        if frame.color[::16, ::16].max() < 24:
+            raise camera_fault("the colour image is black")
+        old = self._vantage
+        if old is None or not old.stands_at(frame, pose):
+            self._settle(frame, pose, boxes)
+        assert self._vantage
+        arm_depth, arm_clear = draw(self._vantage.optics, boxes)
+        arm_clear |= bool(self._profile.camera.mount)
+        if old is self._vantage and arm_clear and not old.still_holds(frame):
+            self._settle(frame, pose, boxes)
+        view = View(self._vantage.optics, frame, self._vantage.step, arm_depth, self._lighting)
+        view.check()
+        return view, arm_clear
+
+    def _settle(self, frame: Frame, pose: Array, boxes: Boxes) -> None:
+        """Fit the table and judge the light anew."""
+        self._vantage = vantage = Vantage(frame, pose, self._profile.workspace)
+        self._lighting = vantage.lighting(frame, draw(vantage.optics, boxes)[0])
+        self._tracker.redraw(vantage.optics)
+
+    def _glance(self, frame: Frame, pose: Array, boxes: Boxes) -> View:
+        """A wrist camera's stamps are too rough to place objects while it moves."""
+        optics = sparse_optics(frame, pose, self._profile.workspace, _IN_PASSING)
+        return View(optics, frame, _IN_PASSING, draw(optics, boxes)[0], self._lighting)
+
+    def _mask_hands(self, view: View) -> bool:
+        """Whether somebody is reaching over the table."""
+        placed = [track.solid for track in self._tracker.tracks]
+        hands = self._intruders.hands(view, placed) if self._overview else None
+        if hands is not None:
+            view.disregard(hands)
+        return hands is not None
+
+    def _track(self, view: View, arm_clear: bool, held: int | None) -> None:
+        tracker = self._tracker
+        if arm_clear:
+            for track_id, box in self._intruders.boxes.items():
+                tracker.lose(track_id, box)
+            self._intruders.boxes = {}
+        tracker.update(view, arm_clear)
+        if arm_clear:
+            self._overview = view
+            self._album.update(view, tracker.tracks, {*tracker.solids, held})
 
 
-def _check(frame: Frame) -> None:
+def _check(frame: Frame, pose: Array) -> None:
     depth, color, matrix = frame.depth, frame.color, frame.intrinsics
     if depth.ndim != 2 or not depth.size or color.shape != (*depth.shape, 3):
         raise camera_fault(f"colour {color.shape} and depth {depth.shape} are not aligned images")
     if matrix.shape != (3, 3) or not np.isfinite(matrix).all() or min(matrix.diagonal()) <= 0:
         raise camera_fault("the camera's intrinsics are not a pinhole matrix")
-    if color[::16, ::16].max() < 32:
-        raise camera_fault("the colour image is black")
+    if pose.shape != (4, 4) or not np.isfinite(pose).all() or np.linalg.det(pose[:3, :3]) < 0.9:
+        raise camera_fault("the camera's pose is not a rotation and a position")
 
 
 def _report(track_id: int, solid: Solid, visible: bool) -> SceneObject:
-    color = NAMES[solid.color]
+    body, color = solid.body, NAMES[solid.color]
+    label, points = (body.name or solid.label, body.outline) if body else (solid.label, None)
     return SceneObject(
-        track_id, solid.label, color, solid.centre, solid.extents, solid.yaw, visible
+        track_id, label, color, solid.centre, solid.extents, solid.yaw, visible, points
     )

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from ta_core.scene import BOWL_FLOOR
 
-from ta_perception.fitting import SIZES, USUAL_SIZE, gather, refine, score
+from ta_perception.fitting import SIZES, gather, refine, score
 from ta_perception.footprint import Footprint
+from ta_perception.optics import Mask, Window
 from ta_perception.solids import CONVEX, Floats, Solid
-from ta_perception.view import Mask, View, Window
+from ta_perception.view import View
 
 _COARSE, _FINE = 0.005, 0.0025
 _SAMPLES = (150, 400, 4000)
@@ -16,6 +17,8 @@ _SAMPLES = (150, 400, 4000)
 _TOLERANCES = (0.008, 0.006, 0.005, 0.004, 0.004)
 _FINALISTS = {"cube": 3, "cylinder": 2, "sphere": 1}
 """How many guesses of the usual size are refined, and how many of other sizes."""
+_LADDER = np.array([0.625, 0.8, 1, 1.25, 1.55, 2])
+"""The sizes to try, over the usual one."""
 _HEADINGS = np.radians(np.arange(-75, 76, 15))
 _MAX_INTRUSION = 0.006
 _MAX_ERROR = 0.0015
@@ -34,32 +37,34 @@ def propose(
 
     `own` marks the unexplained pixels of its colour in `window`. `hints` are earlier fits.
     """
-    spot = cap[:2].mean(axis=1)
+    spot, usual = cap[:2].mean(axis=1), view.optics.usual
     coarse, fine, full = (gather(view, window, own, color, spot, others, n) for n in _SAMPLES)
     earlier = [hint for hint in hints if hint.color == color]
     merits = {}
     for label in CONVEX:
         starts = [hint.pose[None] for hint in earlier if hint.label == label]
-        guesses, under = _guesses(label, cap), _under(cap, others)
-        scores, usual = score(label, guesses, coarse, _COARSE), guesses[:, 3] == USUAL_SIZE
+        guesses, under = _guesses(label, cap, usual), _under(cap, others)
+        scores, plain = score(label, guesses, coarse, _COARSE), guesses[:, 3] == np.float32(usual)
         starts += [
-            _distinct(guesses[usual], scores[usual], _FINALISTS[label]),
-            _distinct(guesses[~usual], scores[~usual], _FINALISTS[label]),
+            _distinct(guesses[plain], scores[plain], _FINALISTS[label]),
+            _distinct(guesses[~plain], scores[~plain], _FINALISTS[label]),
             _distinct(under, score(label, under, coarse, _COARSE), 1),
         ]
         poses = refine(label, np.vstack(starts), fine, _TOLERANCES)
         for pose, fit in zip(poses, score(label, poses, full, _FINE), strict=True):
             solid = Solid.from_pose(label, color, pose)
-            merits[solid] = _merit(solid, float(fit), earlier, others)
+            merits[solid] = _merit(solid, float(fit), earlier, others, usual)
     ranked = sorted((s for s in merits if merits[s] > 0), key=merits.__getitem__, reverse=True)
     return next((s for s in ranked if _has_room(s, cap, others) and _is_seen(s, view)), None)
 
 
-def _merit(solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid]) -> float:
+def _merit(
+    solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid], usual: float
+) -> float:
     """In a close race, prefer what was there before, then a familiar size at a likely height."""
     if any(solid.coincides(hint) for hint in earlier):
         return 1.1 * fit + 10
-    sizes = np.array([USUAL_SIZE, *(other.width for other in others)])
+    sizes = np.array([usual, *(other.width for other in others)])
     familiar = np.abs(sizes - solid.width).min() < _FINE
     storeys = (solid.bottom - np.array([0, BOWL_FLOOR])) / solid.width
     stacked = np.abs(storeys - storeys.round()).min() * solid.width < _FINE
@@ -73,7 +78,7 @@ def _is_seen(solid: Solid, view: View) -> bool:
     if not footprint.compare(view).convincing:
         return False
     errors = np.abs(solid.distance(view.points(footprint.explained(view), smooth=True)))
-    return bool(np.median(errors[errors < 0.1]) < _MAX_ERROR)
+    return bool(np.median(errors[errors < 0.1]) < _MAX_ERROR * view.optics.slack)
 
 
 def _has_room(solid: Solid, cap: Floats, others: Sequence[Solid]) -> bool:
@@ -82,7 +87,7 @@ def _has_room(solid: Solid, cap: Floats, others: Sequence[Solid]) -> bool:
     return all(solid.intrusion(o) < _MAX_INTRUSION for o in others if o.label in CONVEX)
 
 
-def _guesses(label: str, cap: Floats) -> Floats:
+def _guesses(label: str, cap: Floats, usual: float) -> Floats:
     """Poses (h, 5) that have an outermost point of the cap on their rim, or at a corner.
 
     Starting from the outside in takes a row of twins apart at the right places.
@@ -96,7 +101,7 @@ def _guesses(label: str, cap: Floats) -> Floats:
     anchors = np.array([first, second, third])[:, None, None]
     # Depth is missing along outlines, so the cap ends a little short of them.
     anchors = anchors + 0.002 * np.exp(1j * np.angle(anchors - middle))
-    ladder = [s for s in (0.025, 0.032, USUAL_SIZE, 0.05, 0.062, 0.08) if s < top - 0.01]
+    ladder = [s for s in usual * _LADDER if s < top - 0.01]
     sizes = np.clip([*ladder, *([top, top - BOWL_FLOOR] if top < SIZES[1] else [0.1])], *SIZES)
     angles = np.angle(middle - anchors) + _HEADINGS[:, None]
     centres = anchors + sizes * np.exp(1j * angles) * (np.sqrt(0.5) if label == "cube" else 0.5)

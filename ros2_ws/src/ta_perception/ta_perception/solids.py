@@ -1,27 +1,62 @@
-"""The shapes that can be recognised: their signed distances, and where rays cross them.
+"""What stands on the table, the signed distances of plain shapes, and where rays cross them.
 
 Fitting tries many poses at once, so a pose is a row `(x, y, z, size, yaw)` with the centre first.
 Points and ray directions are stored by component, as (3, n).
 """
 
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 from ta_core.scene import Vector
 
 Floats = NDArray[np.floating]
 Triple = tuple[Floats, Floats, Floats]
 
+_PUBLISHED_POINTS = 400
+
 CONVEX = ("cube", "cylinder", "sphere")
-OBSTACLE = "object"
+THING = "object"
+"""The label of whatever is no cube, cylinder, sphere or bowl."""
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The shape and the look of a thing. Points are (3, n), in the thing's own frame."""
+
+    seen: Floats
+    surface: Floats
+    """The points that were seen, and those that stand in for its hidden side."""
+    spacing: float
+    """About how far apart the points are."""
+    palette: Floats
+    """See `colors.palette`."""
+    name: str = ""
+    """What a user's detector called it."""
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self.surface.T)
+
+    @cached_property
+    def outline(self) -> NDArray[np.float32]:
+        """(n, 3): few enough points to publish, each as far from those before it as can be."""
+        points = self.surface.astype(np.float32)
+        squares = (points * points).sum(axis=0)
+        chosen, gaps = [int(points[2].argmax())], np.full(len(squares), np.inf, np.float32)
+        for _ in range(min(len(squares), _PUBLISHED_POINTS) - 1):
+            last = chosen[-1]
+            np.minimum(gaps, squares - 2 * points[:, last] @ points + squares[last], out=gaps)
+            chosen.append(int(gaps.argmax()))
+        return np.ascontiguousarray(points[:, chosen].T)
 
 
 @dataclass(frozen=True, eq=False)
 class Solid:
-    """An upright shape in the base frame. An obstacle is a box."""
+    """An upright shape in the base frame. A thing without a body is a box."""
 
     label: str
     color: int
@@ -29,6 +64,7 @@ class Solid:
     centre: Vector
     extents: Vector
     yaw: float = 0.0
+    body: Body | None = None
 
     @classmethod
     def from_pose(cls, label: str, color: int, pose: Floats) -> "Solid":
@@ -67,12 +103,24 @@ class Solid:
         return same_kind and bool(np.abs(self.pose - other.pose)[:4].max() < 0.005)
 
     def distance(self, points: Floats) -> Floats:
-        """Signed distance from points (3, n) to a convex solid; negative inside."""
+        """Signed distance from points (3, n) to a convex solid, or to another's box."""
+        if self.label not in CONVEX:
+            half = np.array(self.extents)[:, None] / 2
+            return np.asarray((np.abs(self.from_base(points)) - half).max(axis=0))
         return distance(self.label, to_local(self.pose, points), self.pose[3] / 2)
 
     def skin(self) -> Floats:
         """(3, n) points spread over the surface."""
-        x, y, z = _unit_skin(self.label) * np.array(self.extents)[:, None] / 2
+        if self.body:
+            return self.to_base(self.body.surface)
+        return self.to_base(_unit_skin(self.label) * np.array(self.extents)[:, None] / 2)
+
+    def from_base(self, points: Floats) -> Floats:
+        """Points (3, n) of the base frame, in its own."""
+        return np.array(to_local(self.pose, points))
+
+    def to_base(self, points: Floats) -> Floats:
+        x, y, z = points
         cos, sin = np.cos(self.yaw), np.sin(self.yaw)
         turned = np.array([cos * x - sin * y, sin * x + cos * y, z])
         return (turned + np.array(self.centre)[:, None]).astype(np.float32)

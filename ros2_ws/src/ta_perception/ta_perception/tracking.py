@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from ta_core.scene import BOWL_FLOOR, CONTACT
+from ta_core.scene import CONTACT
 
 from ta_perception.detection import detect
+from ta_perception.detector import Detector
 from ta_perception.footprint import Footprint, Found, Tally
-from ta_perception.solids import CONVEX, OBSTACLE, Solid
-from ta_perception.view import Mask, Optics, View
+from ta_perception.holes import Hole
+from ta_perception.identity import alike, match
+from ta_perception.optics import Mask, Optics
+from ta_perception.solids import CONVEX, THING, Solid
+from ta_perception.support import floor_under, rests_on
+from ta_perception.things import finish
+from ta_perception.view import View
 
 _VISIBLE = 25
 """The fewest pixels with which an object counts as seen."""
-_NO_MATCH = 100.0
 
 
 @dataclass(eq=False)
@@ -36,7 +40,10 @@ class Track:
     def is_refuted(self, arm_clear: bool) -> bool:
         """With the arm at work, the nudge of closing fingers is let pass."""
         now = self.latest
-        slack = 0.015 * now.agree if arm_clear else 0.08 * len(self.footprint.pixels)
+        slack = min(0.015 * now.agree, now.agree**0.5)
+        slack = slack if arm_clear else 0.08 * len(self.footprint.pixels)
+        if isinstance(self.footprint, Hole):
+            return now.through > now.agree / 3
         repainted = now.foreign > max(now.agree, _VISIBLE) + 2 * self.fitted.foreign
         return repainted or now.through > 1.5 * self.fitted.through + slack + 6
 
@@ -47,11 +54,12 @@ class Track:
 
 
 class Tracker:
-    def __init__(self) -> None:
+    def __init__(self, detector: Detector | None) -> None:
         self.tracks: list[Track] = []
+        self.ids = count()
+        self._detector = detector
         self._lost: dict[int, Solid] = {}
         """Gone from where they were, by id. They may turn up until the whole table is in view."""
-        self._ids = count()
 
     @property
     def solids(self) -> dict[int, Solid]:
@@ -64,16 +72,28 @@ class Tracker:
         self._lost.pop(track_id, None)
 
     def lose(self, track_id: int, solid: Solid) -> None:
-        """Look for an object that fell from the hand."""
+        """Look for an object that has no place, such as one that fell from the hand."""
         self._lost[track_id] = solid
 
     def put(self, track_id: int, solid: Solid, optics: Optics) -> None:
         """Expect an object that the hand let go of, on whatever is under it."""
-        below = [t.solid for t in self.tracks if _is_over(solid, t.solid)]
-        floor = max((_surface(s) for s in below if _surface(s) < solid.centre[2]), default=0.0)
+        ceiling = solid.bottom + 1.5 * CONTACT if solid.body else solid.centre[2]
+        floor = floor_under(solid, (track.solid for track in self.tracks), ceiling)
         solid = replace(solid, centre=(*solid.centre[:2], floor + solid.extents[2] / 2))
-        footprint = Footprint.draw(optics, solid)
-        self.tracks.append(Track(track_id, solid, footprint, Tally(), Tally(), provisional=True))
+        self._expect(track_id, solid, optics)
+
+    def redraw(self, optics: Optics) -> None:
+        """Expect every object where it was, in the images of a camera that has moved."""
+        for track in self.tracks:
+            self.take(track.id)
+            if isinstance(track.footprint, Hole):
+                self.lose(track.id, track.solid)
+            else:
+                self._expect(track.id, track.solid, optics)
+
+    def look_away(self) -> None:
+        for track in self.tracks:
+            track.latest = Tally()
 
     def update(self, view: View, arm_clear: bool) -> None:
         for track in self.tracks:
@@ -92,53 +112,58 @@ class Tracker:
 
     def _follow(self, view: View) -> None:
         """With the arm in the way, look only for what has gone missing."""
-        missing = [solid.color for solid in self._lost.values() if solid.label in CONVEX]
-        if missing:
-            found = self._detect(view, np.isin(view.color, missing))
-            for solid, track_id in _match(found, self._lost).items():
-                if _alike(solid, self._lost[track_id]):
-                    self._add(track_id, solid, found[solid], view, provisional=True)
+        missing = {i: s for i, s in self._lost.items() if s.body or s.label in CONVEX}
+        if not missing:
+            return
+        wanted = np.isin(view.color, [solid.color for solid in missing.values()])
+        found = self._find(view, wanted | any(solid.body for solid in missing.values()))
+        ids = match(found, missing)
+        for solid, track_id in ids.items():
+            earlier = missing[track_id]
+            if alike(solid, earlier) or (solid.body and earlier.body):
+                self._add(view, track_id, solid, found[solid], provisional=True)
 
     def _survey(self, view: View) -> None:
         self._release(track for track in self.tracks if track.deserves_refit)
         everywhere = np.ones(view.optics.shape, bool)
-        found = self._detect(view, everywhere)
-        # A stray patch beside an old fit of its colour may mean that the fit is wrong by now.
-        strays = [solid for solid in found if solid.label == OBSTACLE]
-        doubted = [
-            track
-            for track in self.tracks
-            if track.visible
-            and any(s.color == track.solid.color and s.is_near(track.solid) for s in strays)
-        ]
-        if doubted:
+        found = self._find(view, everywhere)
+        ids = match(found, self._lost)
+        strays = [solid for solid in found if solid.body and solid not in ids]
+        if doubted := [t for t in self.tracks if t.visible and _may_own(t.solid, strays)]:
             self._release(doubted)
-            found = self._detect(view, everywhere)
+            found = self._find(view, everywhere)
+            ids = match(found, self._lost)
 
-        ids = _match(found, self._lost)
         # One that turns up without an owner is more likely a hidden one, moved, than a new one.
         solids = [*found, *(track.solid for track in self.tracks)]
         hidden = {
             track.id: track.solid
             for track in self.tracks
-            if not track.visible and not any(_rests_on(s, track.solid) for s in solids)
+            if not track.visible and not any(rests_on(s, track.solid) for s in solids)
         }
-        ids |= _match([solid for solid in found if solid not in ids], hidden)
-        for solid, footprint in found.items():
-            track_id = ids[solid] if solid in ids else next(self._ids)
-            self._add(track_id, solid, footprint, view, provisional=False)
+        ids |= match([solid for solid in found if solid not in ids], hidden)
+        ids |= {solid: next(self.ids) for solid in found if solid not in ids}
+        # A thing stands on what is under it, so that comes first.
+        for solid in sorted(found, key=lambda solid: solid.bottom if solid.body else -1):
+            self._add(view, ids[solid], solid, found[solid], provisional=False)
 
-    def _detect(self, view: View, wanted: Mask) -> Found:
+    def _find(self, view: View, wanted: Mask) -> Found:
         known = {track.solid: track.footprint for track in self.tracks if track.visible}
-        hints = [solid for solid in self._lost.values() if solid.label in CONVEX]
-        return detect(view, known, hints, wanted)
+        return detect(view, known, list(self._lost.values()), wanted, self._detector)
 
     def _add(
-        self, track_id: int, solid: Solid, footprint: Footprint, view: View, provisional: bool
+        self, view: View, track_id: int, solid: Solid, footprint: Footprint, provisional: bool
     ) -> None:
+        earlier = self.solids.get(track_id)
         self.take(track_id)
+        if solid.body:
+            solid = finish(view, solid, earlier, [track.solid for track in self.tracks])
         tally = footprint.compare(view)
         self.tracks.append(Track(track_id, solid, footprint, tally, tally, provisional))
+
+    def _expect(self, track_id: int, solid: Solid, optics: Optics) -> None:
+        footprint = Footprint.draw(optics, solid)
+        self.tracks.append(Track(track_id, solid, footprint, Tally(), Tally(), provisional=True))
 
     def _release(self, tracks: Iterable[Track]) -> None:
         for track in list(tracks):
@@ -151,7 +176,7 @@ class Tracker:
             if track.visible:
                 continue
             solid, others = track.solid, [t.solid for t in self.tracks if t is not track]
-            stands = solid.bottom < CONTACT or any(_rests_on(solid, o) for o in others)
+            stands = solid.bottom < CONTACT or any(rests_on(solid, o) for o in others)
             crowded = solid.label in CONVEX and any(
                 solid.intrusion(o) > CONTACT for o in others if o.label in CONVEX
             )
@@ -159,36 +184,8 @@ class Tracker:
                 self.tracks.remove(track)
 
 
-def _match(solids: Iterable[Solid], earlier: dict[int, Solid]) -> dict[Solid, int]:
-    """The ids that the solids inherit."""
-    new, ids = list(solids), list(earlier)
-    costs = np.array([[_cost(s, earlier[i]) for i in ids] for s in new]).reshape(len(new), len(ids))
-    pairs = zip(*linear_sum_assignment(costs), strict=True)
-    return {new[row]: ids[column] for row, column in pairs if costs[row, column] < _NO_MATCH}
-
-
-def _cost(solid: Solid, earlier: Solid) -> float:
-    """Concave in distance, so that one twin moving far beats all of them moving a little."""
-    distance = float(np.linalg.norm(np.subtract(solid.centre, earlier.centre)))
-    if _alike(solid, earlier):
-        return distance**0.5
-    # A glimpse can give the wrong shape or size, and a tumbled object has no shape at all.
-    mistaken = distance < solid.width or OBSTACLE in (solid.label, earlier.label)
-    comparable = solid.color == earlier.color and "bowl" not in (solid.label, earlier.label)
-    return 1 + distance if mistaken and comparable else _NO_MATCH
-
-
-def _alike(a: Solid, b: Solid) -> bool:
-    return (a.label, a.color) == (b.label, b.color) and abs(a.width - b.width) < 0.006
-
-
-def _surface(solid: Solid) -> float:
-    return solid.bottom + BOWL_FLOOR if solid.label == "bowl" else solid.top
-
-
-def _is_over(solid: Solid, base: Solid) -> bool:
-    return solid.gap(base) < base.width / 2 + solid.width / 4
-
-
-def _rests_on(solid: Solid, base: Solid) -> bool:
-    return _is_over(solid, base) and abs(solid.bottom - _surface(base)) < CONTACT
+def _may_own(solid: Solid, strays: Iterable[Solid]) -> bool:
+    """A stray patch beside an old fit may be more of it, or mean that the fit is wrong by now."""
+    if solid.label == THING:
+        return any(solid.distance(stray.skin()).min() < 2 * CONTACT for stray in strays)
+    return any(stray.color == solid.color and stray.is_near(solid) for stray in strays)

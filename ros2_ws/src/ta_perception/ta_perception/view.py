@@ -1,121 +1,107 @@
-"""The fixed camera's rays, and one frame prepared for looking at the table along them."""
+"""One frame, prepared for looking at the table."""
 
-from itertools import product
+from functools import cached_property
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.signals import Array, Frame
-from ta_core.workspace import Workspace
+from ta_core.signals import Frame
 
-from ta_perception.colors import GREY, classify
-from ta_perception.solids import Floats, Solid, slab_span
+from ta_perception.colors import WHITE_LIGHT, Lighting, classify
+from ta_perception.optics import Mask, Optics, Pixels
+from ta_perception.solids import Floats
 
-Mask = NDArray[np.bool_]
-Pixels = NDArray[np.intp]
-"""Indices into a flattened image."""
-Window = tuple[slice, slice]
-
-RAISED = 0.009
-"""Points higher than this are not the table."""
-_MARGIN = 0.15
-"""How far outside the work area objects are still reported."""
-_CEILING = 0.62
-_HOLE = 23
-"""The side, in pixels, of a square without depth in which an object could go unseen."""
-
-
-class Optics:
-    """Pixel (v, u) at depth d shows the point `origin + d * rays[:, v, u]` of the base frame."""
-
-    def __init__(
-        self, pose: Array, intrinsics: Array, shape: tuple[int, int], workspace: Workspace
-    ) -> None:
-        self.shape = shape
-        self.intrinsics = intrinsics
-        self.workspace = workspace
-        self.origin = pose[:3, 3:].astype(np.float32)
-        self._projection = intrinsics @ pose[:3, :3].T
-        v, u = np.indices(shape)
-        rays = np.tensordot(np.linalg.inv(self._projection), [u, v, np.ones(shape)], 1)
-        self.rays = rays.astype(np.float32)
-        self.table = -self.origin[2, 0] / np.minimum(self.rays[2], np.float32(-1e-6))
-        """The depth image of an empty table."""
-        self.watched = self.span_over_table(self.rays, _MARGIN, RAISED, _CEILING)
-        enter, leave = self.span_over_table(self.rays, 0.0, -0.001, 0.001)
-        self.work_area: Mask = enter < leave
-
-    def span_over_table(
-        self, rays: Floats, margin: float, low: float, high: float
-    ) -> tuple[Floats, Floats]:
-        """The depths at which rays (3, ...) enter and leave a box over the work area."""
-        centre = np.array([*self.workspace.centre, (low + high) / 2], np.float32)
-        half = np.array([*(self.workspace.half_size + margin), (high - low) / 2], np.float32)
-        spans = [slab_span(self.origin[k, 0] - centre[k], rays[k], half[k]) for k in range(3)]
-        enter, leave = zip(*spans, strict=True)
-        return np.maximum(np.max(enter, axis=0), 0.01), np.min(leave, axis=0)
-
-    def rays_at(self, pixels: Pixels) -> Floats:
-        """(3, n)."""
-        return self.rays.reshape(3, -1).take(pixels, axis=1)
-
-    def window(self, solid: Solid, margin: float = 0.0) -> Window:
-        """The part of the image that holds `solid`, grown by `margin` metres."""
-        reach = np.hypot(*solid.extents[:2]) if solid.yaw else solid.width
-        half = np.array([reach, reach, solid.extents[2]]) / 2 + margin
-        corners = solid.centre + half * np.array(list(product((-1, 1), repeat=3)))
-        u, v, depth = self._projection @ (corners.T - self.origin)
-        rows, columns = (
-            slice(max(int(c.min()) - 1, 0), max(int(c.max()) + 3, 0))
-            for c in (v / depth, u / depth)
-        )
-        return rows, columns
-
-    def pixels(self, window: Window, mask: Mask | None = None) -> Pixels:
-        """The pixels of a window, or those of them where `mask`, of the window's shape, is set."""
-        v, u = np.nonzero(np.ones(self.table[window].shape, bool) if mask is None else mask)
-        return (v + window[0].start) * self.shape[1] + u + window[1].start
+_SQUARE = np.ones((3, 3), np.uint8)
+_CLIFF = 4.5
+"""A step in depth of this many pixel widths is an outline, and not a slope."""
+_BEHIND = 0.006
 
 
 class View:
-    """One frame. Its attributes are images."""
+    """Its attributes are images, with one pixel for every `step` of the frame's each way."""
 
-    def __init__(self, optics: Optics, frame: Frame, arm_depth: Floats) -> None:
+    def __init__(
+        self,
+        optics: Optics,
+        frame: Frame,
+        step: int,
+        arm_depth: Floats,
+        lighting: Lighting = WHITE_LIGHT,
+    ) -> None:
         """`arm_depth` is the depth from which on a pixel may show the arm."""
-        self.optics = optics
-        measured = (frame.depth > 0) & (frame.depth < np.inf)
-        self.depth: Floats = np.where(measured, frame.depth, 0).astype(np.float32, copy=False)
+        self.optics, self.frame, self.step, self.lighting = optics, frame, step, lighting
+        self.rgb = np.ascontiguousarray(frame.color[::step, ::step])
+        cliff = max(_CLIFF * optics.pitch, _BEHIND * optics.slack)
+        self.depth = _without_flying_pixels(measured(frame.depth[::step, ::step]), cliff)
         self.smooth: Floats = np.asarray(cv2.medianBlur(self.depth, 3), np.float32)
         """Depth without specks and pinholes, but with rounded corners."""
-        self.color = classify(frame.color)
+        self.color = classify(self.rgb, lighting)
         self.arm: Mask = arm_depth < np.where(self.smooth > 0, self.smooth, optics.table)
         near, far = optics.watched
         self.raised: Mask = (self.smooth > near) & (self.smooth < far) & ~self.arm
         # Colour goes on where depth cannot tell: at an object's foot and in the gaps around it.
-        colored = (self.color != GREY) & grow(self.raised, 4) & ~self.arm
-        self.foreground: Mask = self.raised | colored
+        self.foreground: Mask = self.raised | (~self.backdrop & grow(self.raised, 4) & ~self.arm)
+
+    @cached_property
+    def backdrop(self) -> Mask:
+        """Where the colour is one that the table has too."""
+        table = np.zeros(256, np.uint8)
+        table[list(self.lighting.table_colors)] = 1
+        return cv2.LUT(self.color, table).view(bool)
+
+    def disregard(self, mask: Mask) -> None:
+        """Treat some pixels like those of the arm."""
+        self.arm |= mask
+        self.raised &= ~mask
+        self.foreground &= ~mask
 
     def points(self, pixels: Pixels, smooth: bool = False) -> Floats:
         """(3, n) in the base frame. A pixel without depth gives the camera's position."""
         depth = (self.smooth if smooth else self.depth).take(pixels)
         return self.optics.origin + self.optics.rays_at(pixels) * depth
 
+    def sees_through(self, points: Floats, margin: float = _BEHIND) -> Mask:
+        """Which of the points (3, n) are surely in empty space."""
+        pixels, depth = self.optics.project(points)
+        return (pixels >= 0) & (self._nearest.take(pixels) > depth + margin * self.optics.slack)
+
+    def hides(self, points: Floats) -> Mask:
+        """Which of the points (3, n) the frame says nothing about."""
+        pixels, depth = self.optics.project(points)
+        return (pixels < 0) | (self.smooth.take(pixels) < depth - _BEHIND * self.optics.slack)
+
     def check(self) -> None:
         """Raise TaskError unless the depth image shows the table, so that absence means empty."""
-        open_area = self.optics.work_area & ~self.arm
-        missing = open_area & (self.smooth == 0)
-        area = np.count_nonzero(open_area)
-        if np.count_nonzero(missing) > 0.4 * area or shrink(missing, _HOLE // 2).any():
-            raise camera_fault("the depth image has no readings for part of the work area")
-        on_table = open_area & (np.abs(self.smooth - self.optics.table) < RAISED)
-        below = open_area & (self.smooth > self.optics.table + 2 * RAISED)
-        if np.count_nonzero(on_table) < 0.15 * area or np.count_nonzero(below) > 0.05 * area:
+        optics, some = self.optics, np.s_[::4, ::4]
+        open_area = optics.work_area[some] & ~self.arm[some]
+        depth = self.smooth[some][open_area]
+        behind = depth - optics.table[some][open_area]
+        if np.count_nonzero(depth == 0) > 0.4 * len(depth):
+            raise camera_fault("the depth image has no readings for much of the work area")
+        on_table, below = np.abs(behind) < optics.raised, behind > 2 * optics.raised
+        if on_table.sum() < 0.15 * len(depth) or below.sum() > 0.05 * len(depth):
             raise camera_fault("the depth image does not show the table where the profile puts it")
+
+    @cached_property
+    def _nearest(self) -> Floats:
+        return np.asarray(cv2.erode(self.smooth, _SQUARE), np.float32)
+
+
+def measured(depth: Floats) -> Floats:
+    """With 0 for every kind of missing reading."""
+    return np.where((depth > 0) & (depth < np.inf), depth, 0).astype(np.float32, copy=False)
+
+
+def _without_flying_pixels(depth: Floats, cliff: float) -> Floats:
+    """Along outlines, a stereo camera invents depths between the near side and the far one."""
+    missing = depth == 0
+    nearest = cv2.erode(depth + missing * np.float32(1e3), _SQUARE)
+    step = cv2.min(cv2.dilate(depth, _SQUARE) - depth, depth - nearest)
+    return np.asarray(depth * (step < cliff), np.float32)
 
 
 def camera_fault(cause: str) -> TaskError:
-    advice = "Check the camera, and its pose in the robot's profile."
+    advice = "Check the camera, and its pose in the robot's profile or its calibration."
     return TaskError(ErrorCode.STALE_SENSOR, f"Cannot see the table: {cause}. {advice}")
 
 

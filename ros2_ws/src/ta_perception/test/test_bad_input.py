@@ -23,7 +23,6 @@ def static(depth):
         ("depth", np.zeros_like, "no readings"),
         ("depth", lambda depth: depth * np.nan, "no readings"),
         ("depth", lambda depth: depth + np.inf, "no readings"),
-        ("depth", with_hole, "no readings"),
         ("depth", lambda depth: depth * 1000, "does not show the table"),
         ("depth", lambda depth: depth * 0.9, "does not show the table"),
         ("depth", static, "does not show the table"),
@@ -46,6 +45,19 @@ def test_a_bad_frame_is_not_an_empty_table(make_table, field, spoil, cause):
     assert table.look().objects == good.objects
     assert table.scene.arm_clear
     assert not table.perception.fault
+
+
+def test_a_patch_without_depth_is_an_obstacle_for_as_long_as_it_lasts(make_table):
+    table = make_table([("cube", "red", (0.5, 0.2, 0.02))])
+    frame, joints = table.sim.frame(), table.sim.joint_state()
+    holed = replace(frame, depth=with_hole(frame.depth))
+    first, second = (table.perception.update(holed, joints) for _ in range(2))
+    _, hole = first
+    assert second.objects == first.objects
+    assert (hole.label, hole.points, hole.bottom) == ("object", None, pytest.approx(0, abs=1e-4))
+    assert hole.xy == pytest.approx((0.49, 0), abs=0.02)
+    assert min(hole.extents) > 0.15
+    assert [o.label for o in table.look()] == ["cube"]
 
 
 def test_a_joint_state_without_the_arm_is_named(make_table, profile):

@@ -18,13 +18,14 @@ _TEXELS = 512
 _WOOD = (0.72, 0.55, 0.38)
 
 
-def add_room(spec: mujoco.MjSpec) -> None:
+def add_room(spec: mujoco.MjSpec, area: Workspace = TABLE) -> None:
+    """With a table that reaches from under the robot to the far side of `area`."""
     world = spec.worldbody
     world.add_geom(
         name="table",
         type=_GEOM.mjGEOM_BOX,
-        size=((TABLE.x[1] - _TABLE_BACK) / 2, TABLE.half_size[1], _TABLE_THICKNESS / 2),
-        pos=((TABLE.x[1] + _TABLE_BACK) / 2, TABLE.centre[1], -_TABLE_THICKNESS / 2),
+        size=((area.x[1] - _TABLE_BACK) / 2, area.half_size[1], _TABLE_THICKNESS / 2),
+        pos=((area.x[1] + _TABLE_BACK) / 2, area.centre[1], -_TABLE_THICKNESS / 2),
         rgba=(0.58, 0.57, 0.55, 1),
     )
     floor = world.add_geom(name="floor", type=_GEOM.mjGEOM_PLANE, size=(6, 6, 6))

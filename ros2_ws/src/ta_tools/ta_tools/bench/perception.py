@@ -1,121 +1,129 @@
 """How well perception reads a scene from one first view, and what a frame costs."""
 
 import argparse
-import math
 import time
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
-import mujoco
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from ta_bringup.data import robot_path
-from ta_core.profile import load_profile
-from ta_core.scene import Scene, SceneObject
+from ta_core.household import DEVELOPMENT, HELD_OUT
+from ta_core.profile import Profile, load_profile
+from ta_core.scene import Scene
 from ta_core.scene_file import SceneSpec
 from ta_perception.perception import Perception
-from ta_sim.bodies import body_name
+from ta_sim.conditions import NAMES, PLAIN, Conditions, draw_conditions
 from ta_sim.simulator import Simulator
 
-from ta_tools.bench.perception_scenes import KINDS, make_scene
+from ta_tools.bench.perception_scenes import elsewhere, make_household, make_scene
+from ta_tools.bench.perception_scores import ShapeScore, ThingScore
 
-_SAME_OBJECT = 0.02
-"""A report farther than this from an object is not a report of it."""
-_IN_VIEW = 0.1
-"""An object must be reported if this share of it is in view, and its errors count only then."""
+_HARD = ("sizes", "towers", "cluster", "bowl")
+_SHOVE_S = 1.5
+
+
+@dataclass(frozen=True)
+class Case:
+    profile: Profile
+    scene: SceneSpec
+    conditions: Conditions
+    seed: int
+
+
+def _shapes(
+    kinds: tuple[str, ...], profile: Profile, args: argparse.Namespace, rough: bool = False
+) -> Iterator[Case]:
+    for kind, index in product(kinds, range(args.scenes)):
+        scene = make_scene(kind, [args.seed, index], profile.workspace)
+        yield Case(profile, scene, _conditions(args, index) if rough else PLAIN, index)
+
+
+def _cameras(profile: Profile, args: argparse.Namespace) -> Iterator[Case]:
+    for case in _shapes(("random",), profile, args):
+        yield Case(elsewhere(profile, [args.seed, case.seed]), case.scene, PLAIN, case.seed)
+
+
+def _things(
+    profile: Profile, args: argparse.Namespace, rough: bool = False, crowded: bool = False
+) -> Iterator[Case]:
+    things = DEVELOPMENT if args.things == "development" else HELD_OUT
+    for index in range(args.scenes):
+        scene = make_household(things, [args.seed, index], profile.workspace, crowded)
+        yield Case(profile, scene, _conditions(args, index) if rough else PLAIN, index)
+
+
+def _conditions(args: argparse.Namespace, index: int) -> Conditions:
+    return draw_conditions(args.conditions, 1000 * args.seed + index)
+
+
+Cases = Callable[[Profile, argparse.Namespace], Iterator[Case]]
+GROUPS: dict[str, tuple[Cases, type[ShapeScore] | type[ThingScore]]] = {
+    "random": (partial(_shapes, ("random",)), ShapeScore),
+    "hard": (partial(_shapes, _HARD), ShapeScore),
+    "crooked": (partial(_shapes, ("crooked",)), ShapeScore),
+    "rough": (partial(_shapes, ("random",), rough=True), ShapeScore),
+    "cameras": (_cameras, ShapeScore),
+    "household": (_things, ThingScore),
+    "crowded": (partial(_things, crowded=True), ThingScore),
+    "rough_household": (partial(_things, rough=True), ThingScore),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--robot", default="panda", help="a profile's name or path")
     parser.add_argument("--scenes", type=int, default=30, help="how many of each kind")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=list(GROUPS))
+    parser.add_argument(
+        "--conditions",
+        nargs="+",
+        choices=("all", *NAMES),
+        default=["all"],
+        help="what makes the rough groups rough",
+    )
+    parser.add_argument("--things", choices=("held-out", "development"), default="held-out")
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
     if args.scenes < 1 or args.seed < 0:
         raise SystemExit("--scenes must be at least 1, and --seed at least 0")
     profile = load_profile(robot_path(args.robot))
-    scores = {"random": Score(), "hard": Score()}
-    first: list[float] = []
-    later: list[float] = []
-    with closing(Simulator(profile, SceneSpec(objects=()))) as simulator:
-        for kind, index in product(KINDS, range(args.scenes)):
-            simulator.reset(make_scene(kind, [args.seed, index], profile.workspace), index)
-            perception = Perception(profile)
-            for times in (first, later, later):
-                frame, joints = simulator.frame(), simulator.joint_state()
-                start = time.process_time()
-                scene = perception.update(frame, joints)
-                times.append(1000 * (time.process_time() - start))
-                if times is first:
-                    scores["random" if kind == "random" else "hard"].add(scene, simulator)
-    results = {f"{k}_{name}": v for k, s in scores.items() for name, v in s.summary().items()}
-    return results | {
-        "first_frame_ms": float(np.median(first)),
-        "frame_ms": float(np.mean(later)),
-    }
+    results: dict[str, float] = {}
+    plain: list[list[float]] = []
+    for group in args.groups:
+        cases, make_score = GROUPS[group]
+        score = make_score()
+        times = [_run(case, score) for case in cases(profile, args)]
+        results |= {f"{group}_{k}": v for k, v in (score.summary() | _speeds(times)).items()}
+        plain += times if group in ("random", "hard") else []
+    return results | (_speeds(plain) if plain else {})
 
 
-@dataclass
-class Score:
-    """Reports set against the truth. Errors are in millimetres and degrees."""
+def _run(case: Case, score: ShapeScore | ThingScore) -> list[float]:
+    """Score a first view. Returns the milliseconds of that and of two more of the same scene."""
+    with closing(Simulator(case.profile, case.scene, case.seed, case.conditions)) as simulator:
+        perception, times = Perception(case.profile), []
 
-    position: list[float] = field(default_factory=list)
-    size: list[float] = field(default_factory=list)
-    yaw: list[float] = field(default_factory=list)
-    label: list[bool] = field(default_factory=list)
-    color: list[bool] = field(default_factory=list)
-    count: list[bool] = field(default_factory=list)
-    missed: int = 0
-    phantoms: int = 0
+        def look() -> Scene:
+            frame, joints = simulator.frame(), simulator.joint_state()
+            start = time.process_time()
+            scene = perception.update(frame, joints)
+            times.append(1000 * (time.process_time() - start))
+            return scene
 
-    def add(self, scene: Scene, simulator: Simulator) -> None:
-        truth = simulator.truth()
-        pairs = pair_up(scene, truth)
-        in_view = {o.id for o in truth if share_in_view(o, simulator) >= _IN_VIEW}
-        missed = len(in_view - {real.id for _, real in pairs})
-        phantoms = len(scene.objects) - len(pairs)
-        self.missed, self.phantoms = self.missed + missed, self.phantoms + phantoms
-        self.count.append(missed == phantoms == 0)
-        for seen, real in (pair for pair in pairs if pair[1].id in in_view):
-            self.position.append(1000 * math.dist(seen.position, real.position))
-            self.size.append(1000 * np.abs(np.subtract(seen.extents, real.extents)).max())
-            self.label.append(seen.label == real.label)
-            self.color.append(seen.color == real.color)
-            if seen.label == real.label == "cube":
-                self.yaw.append(abs((np.degrees(seen.yaw - real.yaw) + 45) % 90 - 45))
-
-    def summary(self) -> dict[str, float]:
-        errors = {"position_mm": self.position, "size_mm": self.size, "yaw_deg": self.yaw}
-        shares = {"label": self.label, "color": self.color, "count": self.count}
-        shares["within_3_mm"] = [max(e) <= 3 for e in zip(self.position, self.size, strict=True)]
-        return {
-            **{f"{k}_p{p}": float(np.percentile(errors[k], p)) for k in errors for p in (50, 99)},
-            **{f"{k}_accuracy": float(np.mean(v)) for k, v in shares.items()},
-            "objects": len(self.position),
-            "missed": self.missed,
-            "phantoms": self.phantoms,
-        }
+        score.add(look(), simulator)
+        _, before = look(), look()
+        if isinstance(score, ThingScore):
+            truth = simulator.truth()
+            simulator.disturb()
+            simulator.advance(_SHOVE_S)
+            score.add_shove((before, truth), (look(), simulator.truth()))
+    return times[:3]
 
 
-def pair_up(scene: Scene, truth: Scene) -> list[tuple[SceneObject, SceneObject]]:
-    """Each reported object with the real one that it stands for, if there is one."""
-    seen, real = (
-        np.array([(*o.position, o.is_container) for o in s]).reshape(-1, 4) for s in (scene, truth)
-    )
-    gaps = np.minimum(np.linalg.norm(seen[:, None] - real, axis=-1), _SAME_OBJECT)
-    pairs = zip(*linear_sum_assignment(gaps), strict=True)
-    return [(scene.objects[i], truth.objects[j]) for i, j in pairs if gaps[i, j] < _SAME_OBJECT]
-
-
-def share_in_view(item: SceneObject, simulator: Simulator) -> float:
-    """Of rays from the camera through the object, the share that meet nothing else first."""
-    model, data = simulator.model, simulator.data
-    camera = np.array(simulator.profile.camera.position)
-    offsets = np.array(list(product(np.linspace(-0.28, 0.28, 4), repeat=3))) * item.extents
-    body, geom, hits = model.body(body_name(item)).id, np.zeros(1, np.int32), 0
-    for target in item.position + offsets:
-        mujoco.mj_ray(model, data, camera, target - camera, None, True, -1, geom)
-        hits += model.geom_bodyid[geom[0]] == body
-    return 1.0 if item.is_container else hits / len(offsets)
+def _speeds(times: list[list[float]]) -> dict[str, float]:
+    table = np.array(times)
+    return {"first_frame_ms": float(np.median(table[:, 0])), "frame_ms": float(table[:, 1:].mean())}

@@ -1,17 +1,23 @@
-"""Scenes for the perception benchmark: ordinary ones, and four kinds made to be hard to read."""
+"""Scenes for the perception benchmark: ordinary ones, and kinds made to be hard to read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 from ta_core.documents import DocumentError
+from ta_core.household import Thing
+from ta_core.profile import Profile
 from ta_core.scene import BOWL_FLOOR, COLORS
 from ta_core.scene_file import SceneSpec, parse_scene
 from ta_core.workspace import Workspace
+from ta_sim.household_scenes import household_scene
 from ta_sim.scenes import MIXED, random_scene
 
 Rng = np.random.Generator
 Item = dict[str, object]
 """An entry of a scene file."""
+
+_IMAGES = ((320, 240), (424, 240), (640, 480), (848, 480), (1280, 720))
 
 
 def make_scene(kind: str, seed: list[int], workspace: Workspace) -> SceneSpec:
@@ -23,6 +29,53 @@ def make_scene(kind: str, seed: list[int], workspace: Workspace) -> SceneSpec:
             return parse_scene({"objects": [o | {"name": f"o{i}"} for i, o in enumerate(items)]})
         except DocumentError:
             continue
+
+
+def make_household(
+    things: Sequence[Thing], seed: list[int], workspace: Workspace, crowded: bool
+) -> SceneSpec:
+    """Five of `things` and a cube. If `crowded`, they are pushed together, and more cubes lie on
+    and in them."""
+    rng = np.random.default_rng([*seed, len(KINDS)])
+    x, y = (
+        tuple(c + 0.7 * h * np.array([-1, 1]))
+        for c, h in zip(workspace.centre, workspace.half_size, strict=True)
+    )
+    area = Workspace(x, y) if crowded else workspace
+    while True:
+        chosen = [things[k] for k in rng.choice(len(things), 5, replace=False)]
+        try:
+            spec = household_scene(rng, area, chosen, spacing=0.001 if crowded else 0.035)
+            spots = [(_spot(rng, area, 0.02), 0.0)]
+            for item in spec.as_scene() if crowded else ():
+                if min(item.extents[:2]) > 0.09 and (item.has_flat_top or item.is_container):
+                    spots.append((complex(*item.xy), item.floor if item.is_container else item.top))
+            cubes = [
+                _item("cube", _palette(rng)(), xy, z, 0.04, rng.uniform(-1, 1)) | {"name": f"o{k}"}
+                for k, (xy, z) in enumerate(spots)
+            ]
+            return parse_scene({"objects": [*(o.model_dump() for o in spec.objects), *cubes]})
+        except (ValueError, DocumentError):
+            continue
+
+
+def elsewhere(profile: Profile, seed: list[int]) -> Profile:
+    """With a fixed camera of another size in another place, aimed at the work area."""
+    rng, workspace = np.random.default_rng(seed), profile.workspace
+    bearing, slope = np.radians(rng.uniform((-50, 40), (50, 65)))
+    fov, (width, height) = rng.uniform(38, 58), _IMAGES[seed[-1] % len(_IMAGES)]
+    distance = 1.05 * np.linalg.norm(workspace.half_size) / np.tan(np.radians(fov / 2))
+    back = np.array(
+        [np.cos(bearing) * np.cos(slope), np.sin(bearing) * np.cos(slope), np.sin(slope)]
+    )
+    right = np.array([-np.sin(bearing), np.cos(bearing), 0])
+    axes = Rotation.from_matrix(np.c_[right, np.cross(-back, right), -back])
+    pose = {
+        "position": tuple([*workspace.centre, 0] + distance * back),
+        "rpy": tuple(axes.as_euler("xyz", degrees=True)),
+    }
+    lens = {"width": width, "height": height, "fov": fov, "mount": None}
+    return profile.model_copy(update={"camera": profile.camera.model_copy(update=pose | lens)})
 
 
 def _item(shape: str, color: str, xy: complex, bottom: float, size: float, yaw: float) -> Item:
@@ -97,10 +150,22 @@ def _filled_bowl(rng: Rng, workspace: Workspace) -> list[Item]:
     return items
 
 
+def _crooked(rng: Rng, workspace: Workspace) -> list[Item]:
+    """Two stacks of cubes of assorted sizes, each turned and off-centre, with overhangs."""
+    items = []
+    for _ in range(2):
+        color, xy, bottom = _palette(rng), _spot(rng, workspace, 0.04), 0.0
+        for size in rng.uniform(0.028, 0.06, rng.integers(2, 4)):
+            items.append(_item("cube", color(), xy, bottom, size, rng.uniform(-1, 1)))
+            xy, bottom = xy + complex(*rng.uniform(-0.12, 0.12, 2)) * size, bottom + size
+    return items
+
+
 KINDS: dict[str, Callable[[Rng, Workspace], list[Item]]] = {
     "random": _random,
     "sizes": _sizes,
     "towers": _towers,
     "cluster": _cluster,
     "bowl": _filled_bowl,
+    "crooked": _crooked,
 }
