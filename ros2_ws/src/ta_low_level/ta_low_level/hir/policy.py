@@ -120,9 +120,23 @@ class LearnedChooser:
     def _proposals(
         self, orders: Sequence[Order], scene: Scene, area: Workspace
     ) -> Iterator[tuple[str, SceneObject]]:
-        """A skill and a pose, the best first."""
+        """A skill and a pose, the best first. The network sees everything at a scale of 1."""
+        zoom, item = 1 / area.scale, orders[0].item
+        orders = [
+            Order(o.words, _zoomed(o.item, zoom), tuple(_zoomed(r, zoom) for r in o.referents))
+            for o in orders
+        ]
+        scene = replace(scene, objects=tuple(_zoomed(o, zoom) for o in scene))
+        xs, ys = (zoom * np.array([area.x, area.y])).tolist()
+        area = replace(area, x=tuple(xs), y=tuple(ys), scale=1.0)
         places = places_for(orders, scene, area)
         values = self.log_values(orders, places, scene, area).ravel()
         for move in np.argsort(-values, kind="stable")[: np.isfinite(values).sum()]:
             row, skill = divmod(int(move), len(SKILLS))
-            yield list(SKILLS)[skill], places.pose(orders[0].item, row)
+            (x, y), bottom = places.xy[row] / zoom, float(places.bottom[row]) / zoom
+            yield list(SKILLS)[skill], item.placed(x, y, bottom, places.yaw)
+
+
+def _zoomed(item: SceneObject, zoom: float) -> SceneObject:
+    position, extents = (zoom * np.array([item.position, item.extents])).tolist()
+    return replace(item, position=tuple(position), extents=tuple(extents))
