@@ -6,9 +6,11 @@ import shutil
 import pytest
 import torch
 from ta_core.errors import TaskError
-from ta_core.grammar import split_words
+from ta_core.grammar import parse, split_words
+from ta_core.routines import Routine, path_for, save_routine
 from ta_language_planner.codec import Branch
 from ta_language_planner.decoding import decode
+from ta_language_planner.invocation import read_task
 from ta_language_planner.reader import SHIPPED, Reader
 
 READINGS = {
@@ -65,3 +67,31 @@ def test_weights_of_another_version_or_none_are_refused(tmp_path):
     (tmp_path / "planner.json").write_text(json.dumps({"version": 2}))
     with pytest.raises(TaskError, match="version is 2"):
         Reader.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("task", "literally", "goal"),
+    [
+        ("put the white mug next to the soup can", True, 'near("white mug", "soup can")'),
+        ("put the can in the basket", True, 'in("can", "basket")'),
+        ("put the can in the basket", False, "in(cylinder, bowl)"),
+        ("put the red cube on the blue cube", True, "on(red cube, blue cube)"),
+        ("call that one the widget", False, 'call(it, "widget")'),
+    ],
+)
+def test_everyday_nouns_pass_through_whole(reader, task, literally, goal):
+    reading = reader.read(task, literally)
+    assert reading.sure and reading.goal == goal
+
+
+def test_a_routine_is_called_by_its_name_but_takes_over_no_other_task(
+    reader, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    laid = "spot(red cube, 10 cm, 20 cm)"
+    for name in ("set the table", "stack"):
+        save_routine(Routine(name, parse(laid), path_for(name)))
+    for task in ("Set the table!", "could you set the table, please", "run the stack routine"):
+        assert read_task(reader, task, False).goal == laid, task
+    assert read_task(reader, "don't set the table", False).goal.startswith("refuse")
+    assert read_task(reader, "stack the red cube on the blue cube", False).goal.startswith("on(")

@@ -1,6 +1,6 @@
 """Drives the nodes' own components at the nodes' own rates, without ROS and without waiting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ta_core.errors import ErrorCode
@@ -13,6 +13,7 @@ from ta_core.signals import JointState
 from ta_language_planner.executive import Executive
 from ta_language_planner.reading import GoalReader
 from ta_low_level.controller import Controller
+from ta_perception.naming.namer import Namer
 from ta_perception.perception import Perception
 from ta_sim.simulator import Simulator
 
@@ -87,6 +88,21 @@ class _Timer:
         return True
 
 
+@dataclass(frozen=True)
+class _Naming:
+    """What the services `find` and `name_object` do."""
+
+    namer: Namer
+    perception: Perception
+
+    def find(self, phrases: Sequence[str]) -> Mapping[str, Sequence[int]]:
+        return self.namer.find(phrases, self.perception.glimpses())
+
+    def remember(self, object_id: int, name: str) -> bool:
+        self.namer.remember(object_id, name, self.perception.glimpses())
+        return True
+
+
 class _Stack:
     """What the topics and actions between the nodes do."""
 
@@ -100,11 +116,15 @@ class _Stack:
 
             self._monitor = Monitor(profile, parts.world_model)
             imagination = Imaginer(profile, parts.world_model)
-        self.executive = Executive(profile, reader, parts.planner, imagination)
+        self._perception, self._controller = (
+            Perception(profile, parts.detector),
+            Controller(profile, parts.policy),
+        )
+        namer = _Naming(parts.namer, self._perception)
+        self.executive = Executive(profile, reader, parts.planner, imagination, namer)
         self.beliefs: list[Belief] = []
         self.views: list[tuple[Scene, JointState]] = []
         self._simulator, self._parts = simulator, parts
-        self._perception, self._controller = Perception(profile), Controller(profile, parts.policy)
         periods = (1 / profile.arm.joint_state_rate, 1 / profile.camera.rate, Controller.PERIOD)
         self._encoders, self._camera, self._control = map(_Timer, periods)
         self._planning, self._tick = _Timer(_EXECUTIVE_PERIOD), min(periods)

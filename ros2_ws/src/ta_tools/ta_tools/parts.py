@@ -1,7 +1,7 @@
 """The parts that launch arguments select, loaded for a batch run."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,10 @@ from ta_language_planner.execution import Execution
 from ta_language_planner.executive import Planner
 from ta_language_planner.planners import load_planner
 from ta_low_level.policies import GEOMETRIC, Policy, load_policy
+from ta_perception.detector import Detector
+from ta_perception.naming.namer import Namer
 
 if TYPE_CHECKING:
-    from ta_perception.detector import Detector
     from ta_world_model.arm_model import ArmModel
 
 PART_ARGUMENTS = (
@@ -43,7 +44,8 @@ class Parts:
     on_frame: Callable[[Frame], None] = lambda _: None
     """Is shown each camera frame before the planner is shown its scene."""
     world_model: "ArmModel | None" = None
-    detector: "Detector | None" = None
+    detector: Detector | None = None
+    namer: Namer = field(default_factory=Namer)
 
 
 def load_parts(profile: Profile, given: Mapping[str, str]) -> Parts:
