@@ -1,6 +1,6 @@
 """The hardware mode and the real launch's nodes, as processes on the wall clock.
 
-A busy machine makes the stack hold the arm, and rightly so. So nothing here needs a task to succeed.
+A busy machine rightly makes the stack hold the arm, so nothing here needs a task to succeed.
 """
 
 import numpy as np
