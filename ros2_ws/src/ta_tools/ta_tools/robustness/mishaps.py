@@ -11,7 +11,7 @@ from ta_ros.action_client import SentGoal
 from ta_tools.robustness.rig import Rig
 
 _FOR_GOOD = 600.0
-_FLOOD, _FLOOD_RATE = 50, 100.0
+_FLOOD, _BURST = 50, 10
 _LIFTED = 0.01
 
 
@@ -98,7 +98,8 @@ def _flood(rig: Rig, errand: Errand) -> bool:
     for count in range(_FLOOD):
         task = (f"move the {errand.base.color} cube to the left side", "", "x" * 5000)[count % 3]
         errand.rivals.append(rig.client.send(task))
-        rig.wait(1 / _FLOOD_RATE)
+        if len(errand.rivals) % _BURST == 0:
+            rig.wait(0.05)  # Or this client's own queue of answers would overflow.
     for rival in errand.rivals:
         rival.cancel()
     return True

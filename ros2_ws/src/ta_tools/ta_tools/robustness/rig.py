@@ -4,7 +4,6 @@ import math
 import os
 import signal
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from ta_bringup.nodes import Stack, hardware_sim_stack, real_stack
@@ -22,6 +21,7 @@ from ta_core.scene import Scene
 from ta_interfaces import msg
 from ta_interfaces.srv import DisturbSim, InjectFault, ResetSim
 from ta_ros.conversions import scene_from_msg, to_seconds
+from ta_ros.qos import UNSERVED, Arrival, take
 from ta_sim.hardware.cell import INTRUDER
 from ta_sim.hardware.flaws import as_built
 from ta_sim.hardware.topics import has_actions, save_on_topics
@@ -42,8 +42,9 @@ _SERVICES = {
     "sim/disturb": DisturbSim,
 }
 _NEEDED = ("perception", "low_level", "language_planner")
-_NICENESS = {"ta_sim": 0, "ta_low_level": 2, "ta_language_planner": 6, "ta_perception": 8}
-_LOSSLESS = QoSProfile(depth=1000)
+_NICENESS = {"ta_sim": 0, "ta_low_level": 2, "ta_perception": 4, "ta_language_planner": 6}
+_NICEST = 10
+_BACKLOG = 1000
 _START_UP, _RETRY = 120.0, 2.0
 _FRESH_VIEWS = 4
 
@@ -53,7 +54,7 @@ class Rig:
 
     def __init__(self, stack: Stack, processes: Processes, domain: int) -> None:
         self.profile, self._processes = stack.profile, processes
-        self.client = Client(stack.namespace, domain, watch=self._check)
+        self.client = Client(stack.namespace, domain, watch=self._read)
         self.monitor = Monitor(as_built(stack.profile))
         self.truth = Scene(())
         self.time = self.last_moved = 0.0
@@ -63,19 +64,24 @@ class Rig:
         self.moving_for = 0.0
         """Seconds of motion since the start."""
         self._killed: set[str] = set()
-        self._commands: deque[tuple[float, JointTrajectory]] = deque()
-        """Each waits for the joint state of the moment at which it was sent."""
+        self._commands: list[Arrival] = []
+        """Each waits for the joint state of the moment at which it came."""
         self._reports: dict[str, tuple[float, str]] = {}
         node, driver = self.client.node, driver_of(stack.profile, hardware=True)
         self._services = {n: node.create_client(kind, n) for n, kind in _SERVICES.items()}
         topics = {driver.arm_topic, "sim/goals"}
         if driver.gripper == "trajectory":
             topics.add(driver.gripper_name)
-        for topic in topics:
-            node.create_subscription(JointTrajectory, topic, self._on_command, _LOSSLESS)
-        node.create_subscription(JointState, "sim/joints", self._on_joints, _LOSSLESS)
-        node.create_subscription(msg.Scene, "sim/truth", self._on_truth, 1)
-        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 20)
+
+        def inbox(kind: type, topic: str) -> Subscription:
+            return node.create_subscription(
+                kind, topic, lambda _: None, _BACKLOG, callback_group=UNSERVED
+            )
+
+        self._commands_in = [inbox(JointTrajectory, topic) for topic in topics]
+        self._joints_in = inbox(JointState, "sim/joints")
+        self._truth_in = inbox(msg.Scene, "sim/truth")
+        self._reports_in = inbox(DiagnosticArray, "/diagnostics")
         self.monitor.stop(-math.inf)
         for package in stack.nodes:
             self._yield_to_the_robot(package)
@@ -112,15 +118,18 @@ class Rig:
 
     def await_nodes(self) -> None:
         """Resume, and wait until the nodes that a task needs report that all is well."""
-        self.resume()
         since = time.time()
 
         def problems() -> list[str]:
             reports = {name: self._reports.get(name, (0.0, "")) for name in _NEEDED}
             return [f"{n}: {p or 'silent'}" for n, (t, p) in reports.items() if p or t < since]
 
-        if not self.wait(_START_UP, lambda: not problems() and self.client.ready()):
-            raise TimeoutError(f"the nodes are not ready: {'; '.join(problems())}")
+        while time.time() < since + _START_UP:
+            # Again and again, since the low level stops itself when the planner stays silent.
+            self.resume()
+            if self.wait(_RETRY, lambda: not problems() and self.client.ready()):
+                return
+        raise TimeoutError(f"the nodes are not ready: {'; '.join(problems())}")
 
     def reset(self, scene: Path | None = None, seed: int = 0) -> None:
         """As an owner would: stop the arm, lay the table anew, and resume."""
@@ -152,17 +161,22 @@ class Rig:
 
     def _yield_to_the_robot(self, package: str) -> None:
         """A real robot has a computer of its own, and is never slowed by a node that loads."""
-        nice = os.nice(0) + _NICENESS.get(package, max(_NICENESS.values()))
+        nice = os.nice(0) + _NICENESS.get(package, _NICEST)
         os.setpriority(os.PRIO_PROCESS, self._processes.by_package[package].pid, nice)
 
-    def _check(self) -> None:
+    def _read(self) -> None:
+        """Throughout every wait. A callback for each message would cost three times as much."""
+        self._commands += (arrival for inbox in self._commands_in for arrival in take(inbox))
+        self._commands.sort(key=lambda arrival: arrival.time)
+        for arrival in take(self._truth_in)[-1:]:
+            self._on_truth(arrival.message)
+        for arrival in take(self._joints_in):
+            self._on_joints(arrival.message)
+        for arrival in take(self._reports_in):
+            self._on_diagnostics(arrival.message)
         for package, process in self._processes.by_package.items():
             if package not in self._killed and process.poll() is not None:
                 raise NodeDied(f"{package} ended with status {process.returncode}")
-
-    def _on_command(self, message: JointTrajectory, info: Any) -> None:
-        sent = info["source_timestamp"] / 1e9
-        self._commands.append((sent, message))
 
     def _on_joints(self, message: JointState) -> None:
         now, state = (
@@ -176,8 +190,9 @@ class Rig:
             self.rested = now
         self.time = now
         self.monitor.observe(now, state)
-        while self._commands and self._commands[0][0] <= now:
-            self.monitor.command(*self._commands.popleft())
+        while self._commands and self._commands[0].time <= now:
+            arrival = self._commands.pop(0)
+            self.monitor.command(arrival.time, arrival.message)
 
     def _on_truth(self, message: msg.Scene) -> None:
         scene = scene_from_msg(message)
