@@ -5,7 +5,9 @@ import numpy as np
 from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import Scene
+from ta_core.scene_file import TABLE
 from ta_core.urdf import robot_spec
+from ta_core.workspace import Workspace
 
 from ta_sim.bodies import add_object
 from ta_sim.room import add_room
@@ -37,13 +39,20 @@ def build_world(profile: Profile, scene: Scene) -> mujoco.MjSpec:
     for geom in spec.geoms:
         geom.rgba = (0.85, 0.85, 0.85, 1)
     add_servos(spec, profile)
-    add_room(spec)
+    add_room(spec, _table_for(profile.workspace))
     add_sensor(spec, profile)
     for item in scene:
         add_object(spec, item)
     _set_physics(spec)
     _add_pads(spec, profile)
     return spec
+
+
+def _table_for(workspace: Workspace) -> Workspace:
+    """The usual table, unless a long arm needs a larger one."""
+    own = workspace.table
+    x, y = ((min(a[0], b[0]), max(a[1], b[1])) for a, b in ((own.x, TABLE.x), (own.y, TABLE.y)))
+    return Workspace(x, y)
 
 
 def _set_physics(spec: mujoco.MjSpec) -> None:
