@@ -1,4 +1,4 @@
-"""Camera and joint states in, `scene` and `tokens` out."""
+"""Camera and joint states in, `scene` and `tokens` out; and the services that name objects."""
 
 import time
 from dataclasses import replace
@@ -6,14 +6,18 @@ from pathlib import Path
 
 from ta_core import scene
 from ta_core.calibration import NotCalibrated, calibrated, fov_of, other_camera
+from ta_core.errors import TaskError
+from ta_core.plugins import is_plugin, make_plugin
 from ta_core.signals import Frame, JointState
 from ta_interfaces.msg import Scene
 from ta_ros import process
 from ta_ros.conversions import scene_to_msg
 from ta_ros.qos import NEWEST
 from ta_ros.sight import Sight
-from ta_ros.stack_node import StackNode
+from ta_ros.stack_node import SetupError, StackNode
 
+from ta_perception.detector import Detector
+from ta_perception.naming.link import NamingLink
 from ta_perception.perception import Perception
 from ta_perception.token_publisher import TokenPublisher
 
@@ -30,11 +34,13 @@ class PerceptionNode(StackNode):
         super().__init__("perception")
         self._refusal = ""
         """Why no frame of this camera may be used."""
+        self._calibrated = False
         source = self.parameter("camera_pose", "", "Overrides the profile's `camera.pose_from`.")
         if self.hardware:
             self._calibrate(source)
             self.every(_REPORT_PERIOD, self._report_blindness)
-        self._perception = Perception(self.profile)
+        self._perception = Perception(self.profile, self._detector())
+        self._naming = NamingLink(self, self._perception.glimpses)
         self._scene = scene.Scene((), arm_clear=False)
         self._perceived = time.monotonic() + _DISCOVERY
         self._scene_out = self.create_publisher(Scene, "scene", NEWEST)
@@ -46,16 +52,25 @@ class PerceptionNode(StackNode):
     def problem(self) -> str:
         return self._blindness() or self._perception.fault
 
+    def _detector(self) -> Detector | None:
+        name = self.parameter("detector", "segments", "The shipped one, or package.module:Class.")
+        folder = self.parameter("own_weights", "", "A folder that is handed to your own detector.")
+        if not is_plugin(name):
+            return None
+        try:
+            return make_plugin(name, self.profile, Path(folder) if folder else None, "detect")
+        except TaskError as error:
+            raise SetupError(f"detector: {error.message}") from None
+
     def _calibrate(self, source: str) -> None:
         """Without a calibration the stack still starts, so that the arm can be homed."""
-        self._calibrated = False
         try:
             self.profile, self._calibrated = calibrated(self.profile, source), True
         except NotCalibrated as error:
             self._refusal = str(error)
 
     def _perceive(self, frame: Frame, joints: JointState) -> None:
-        if self.hardware and self._calibrated:
+        if self._calibrated:
             self._refusal = other_camera(self.profile, fov_of(frame))
         if self._refusal:
             return

@@ -81,7 +81,7 @@ def test_a_profile_with_wrong_names_gets_the_right_ones(doctor):
             "pose_from": "calibration",
         },
         driver={"arm_topic": "joint_trajectory_controller/joint_trajectory"},
-        workspace={"x": [0.3, 1.4]},
+        workspace={"x": [0.3, 0.95]},
     )
     assert "There is /camera/aligned_depth_to_color/image_raw" in found["depth"]
     assert "There is /camera/color/camera_info" in found["camera info"]
