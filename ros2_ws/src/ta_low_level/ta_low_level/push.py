@@ -27,7 +27,8 @@ _RUN_UP = 0.012
 _TIP_HEIGHT = 0.008
 """Of the fingertips over the table, unless the object is lower than twice this."""
 _TILT = np.radians(35)
-"""For an object that reaches up to the palm. Pushed there, it would topple."""
+"""For an object that reaches up to the palm. Pushed there, it would topple. An arm of five
+joints cannot tilt its hand every way, and keeps it upright."""
 _MAX_SLANT = np.radians(30)
 """Friction holds a flat side to the fingers up to this angle between them and the stroke."""
 
@@ -121,7 +122,7 @@ def _plan_stroke(
     hand, router, forward = robot.profile.hand, robot.router, _unit(facing)
     tip_height = min(_TIP_HEIGHT, item.top / 2)
     under_palm = item.top < tip_height + hand.finger_reach + hand.palm_height - CONTACT / 2
-    tilt = 0.0 if under_palm else _TILT
+    tilt = 0.0 if under_palm or robot.kinematics.can_lean else _TILT
     # How far the fingertips' edges lie ahead of the tool frame, and below it.
     ahead = hand.finger_reach * np.sin(tilt) + hand.finger_width / 2 * np.cos(tilt)
     below = hand.finger_reach * np.cos(tilt) + hand.finger_width / 2 * np.sin(tilt)

@@ -4,13 +4,15 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 from ta_core.profile import load_profile
 
 from ta_ros.conversions import header
@@ -48,6 +50,11 @@ class StackNode(Node):
             return cast(_Value, self.declare_parameter(name, default, descriptor).value)
         except InvalidParameterTypeException:
             raise SetupError(f"{name}: must be of type {type(default).__name__}") from None
+
+    def create_publisher(self, *args: Any, **options: Any) -> Publisher:
+        """Without rclpy's event handlers, which the executor would poll at every spin."""
+        options.setdefault("event_callbacks", PublisherEventCallbacks(use_default_callbacks=False))
+        return super().create_publisher(*args, **options)
 
     def now(self) -> float:
         """Seconds of ROS time, which is the simulator's under `use_sim_time`."""

@@ -8,9 +8,9 @@ from ta_core.signals import Array
 
 _ARM_BANDWIDTH = 200.0
 """Of each joint's critically damped position loop, in rad/s."""
+_FINGER_BANDWIDTH = 100 * 2**0.5
+"""The same for the gripper, unless its speed needs more. It decides the drive train's inertia."""
 _ROTOR_INERTIA = 0.1
-_FINGER_MASS = 0.5
-"""With the drive train's inertia, as the finger feels it."""
 _FINGER_LEAD = 0.002
 """How far a finger's set point may run ahead of it. There it presses with its full force."""
 
@@ -25,13 +25,14 @@ def add_servos(spec: mujoco.MjSpec, profile: Profile) -> None:
     for joint, inertia in zip(arm.joints, _inertias_at_home(spec, profile), strict=True):
         _add_servo(spec, joint, inertia * _ARM_BANDWIDTH**2, 2 * inertia * _ARM_BANDWIDTH)
     linked, effort = fingers.positions(0.0), fingers.joint_effort
-    inertia, stiffness = _FINGER_MASS * fingers.lever**2, effort * fingers.lever / _FINGER_LEAD
+    lead = _FINGER_LEAD / fingers.lever
+    # At full speed, damping may take up half of the lead.
+    bandwidth, stiffness = max(_FINGER_BANDWIDTH, 4 * fingers.joint_speed / lead), effort / lead
     for joint in linked:
-        spec.joint(joint).armature = inertia
-    inertia *= len(linked) / len(fingers.joints)
+        spec.joint(joint).armature = stiffness / bandwidth**2 * len(fingers.joints) / len(linked)
     for joint in fingers.joints:
         spec.joint(joint).actfrcrange = (-effort, effort)
-        _add_servo(spec, joint, stiffness, 2 * np.sqrt(stiffness * inertia))
+        _add_servo(spec, joint, stiffness, 2 * stiffness / bandwidth)
 
 
 def arm_set_points(position: Array, velocity: Array, acceleration: Array) -> Array:

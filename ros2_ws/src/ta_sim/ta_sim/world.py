@@ -83,3 +83,6 @@ def _add_pads(spec: mujoco.MjSpec, profile: Profile) -> None:
         for pad in link.geoms:
             pad.friction[0], pad.condim, pad.priority = _PAD_FRICTION, 4, 1
             pad.solref[0] = 2 * TIMESTEP
+    # The light links of a linkage would give way under the grip.
+    for mimic in spec.equalities if links else ():
+        mimic.solref[0] = 2 * TIMESTEP
