@@ -2,6 +2,8 @@
 
 import os
 import sys
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -23,8 +25,13 @@ _NAMING = {"link": "name", "joint": "name", "parent": "link", "child": "link", "
 def assemble(profile: "Profile") -> LinkTree:
     """The whole robot, with absolute mesh paths. Its root is where the work frame is.
 
-    Raises DocumentError, naming the profile's field.
+    Each call gives a copy of its own. Raises DocumentError, naming the profile's field.
     """
+    return LinkTree(deepcopy(_assembled(profile)))
+
+
+@lru_cache(maxsize=8)
+def _assembled(profile: "Profile") -> Element:
     arm, gripper = profile.arm, profile.gripper
     tree = _read("urdf", profile.urdf, profile.rename)
     if gripper.urdf and gripper.mount:
@@ -47,7 +54,7 @@ def assemble(profile: "Profile") -> LinkTree:
     if not np.allclose(root, np.eye(4), atol=1e-9):
         SubElement(tree.robot, "link", name="work_frame")
         add_fixed_joint(tree.robot, "work_frame", tree.root, root)
-    return LinkTree(tree.robot)
+    return tree.robot
 
 
 def _read(field: str, path: Path, names: dict[str, str]) -> LinkTree:
