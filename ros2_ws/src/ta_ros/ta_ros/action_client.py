@@ -42,7 +42,7 @@ class SentGoal:
         self._handle: ClientGoalHandle | None = None
         self._outcome: Outcome | None = None
         self._cancelled = False
-        self._heard = time.monotonic()
+        self._heard = self._polled = time.monotonic()
         client.send_goal_async(goal, self._on_feedback).add_done_callback(self._on_response)
 
     @property
@@ -53,13 +53,13 @@ class SentGoal:
     def ended(self) -> bool:
         return self._outcome is not None
 
-    def renew(self) -> None:
-        """After a time in which the node did not spin, and so could not hear the server."""
-        self._heard = time.monotonic()
-
     def poll(self) -> Outcome | None:
         """How the goal ended, or None while it runs. A silent server is told to cancel it."""
-        if self._outcome is None and time.monotonic() - self._heard > self._patience:
+        now = time.monotonic()
+        if now - self._polled > self._patience / 2:
+            self._heard = now  # It is this node that was away, and could not hear.
+        self._polled = now
+        if self._outcome is None and now - self._heard > self._patience:
             self.cancel()
             self._end(f"has not answered for {self._patience:g} s. Check that its node is running.")
         return self._outcome

@@ -38,13 +38,11 @@ class Task:
     def __iter__(self) -> Iterator[Feedback]:
         goal, last = self._goal, None
         try:
-            goal.renew()
             while goal.poll() is None:
                 if new := goal.feedback:
                     feedback = Feedback(new.goal, new.subgoal, new.progress, new.waiting)
                     if feedback != last:
                         yield (last := feedback)
-                        goal.renew()
                 self._client.spin_once()
         except KeyboardInterrupt:
             self.cancel()
