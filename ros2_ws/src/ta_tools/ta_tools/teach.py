@@ -39,9 +39,10 @@ def main(args: argparse.Namespace) -> int:
         raise BagError("name the recording too: ./ta teach NAME BAG")
     name = " ".join(args.name.encode(errors="replace").decode().split())
     path, source, bag = path_for(name, args.replace), Source.of(args), Bag(args.bag).path
-    from ta_tools.bags.teaching import learn  # Needs torch, which a refusal should not wait for.
+    from ta_tools.bags.teaching import goal_of  # Needs torch, which a refusal should not wait for.
 
-    routine = Routine(name, learn(source, bag, name, args.call, args.moved_only), path)
+    goal = goal_of(source.survey(bag), source.profile.workspace, args.call, args.moved_only)
+    routine = Routine(name, goal, path)
     save_routine(routine, _COMMENT)
     print("\n".join(map(str, routine.goal.stages[0])))
     print(f"Saved in {path}. Give its name as a task to run it.", file=sys.stderr)

@@ -39,7 +39,6 @@ from ta_tools.bags.writing import BagWriter
 from ta_tools.batch import run_task
 from ta_tools.bench.tasks import KnownGoal
 from ta_tools.cli import main
-from ta_tools.train import PARTS
 from ta_world_model.arm_model import ArmModel
 
 PROFILE = load_profile(robot_path("panda"))
@@ -192,7 +191,7 @@ def test_nothing_is_taught_by_a_recording_that_ends_in_mid_air(shown, capsys, tm
 def test_an_arrangement_of_twins_holds_of_itself_under_any_ids(seed):
     rng = np.random.default_rng(seed)
     scene = random_scene(rng, AREA, 7, shapes=MIXED, bowls=1, stacks=3, twins=3).as_scene()
-    goal = goal_for(scene, AREA, members(scene, AREA), {})
+    goal = goal_for(scene, AREA, members(scene, AREA))
     other = Scene(tuple(replace(scene[k], id=i) for i, k in enumerate(rng.permutation(7))))
     [stage] = bind(goal, Resolver(other, AREA)).stages
     assert len({str(statement.args[0]) for statement in stage}) == 6
@@ -250,7 +249,7 @@ def test_a_sentence_is_labelled_with_what_all_of_its_showings_bear_out():
     }
 
 
-@pytest.mark.parametrize("part", PARTS)
+@pytest.mark.parametrize("part", ["planner", "palme", "hal", "hir", "dqn", "vta", "world-model"])
 def test_every_part_checks_the_common_options(part, capsys, tmp_path):
     (tmp_path / "link").symlink_to(SHIPPED)
     for option, cause in [

@@ -1,6 +1,6 @@
 """An arrangement of objects as statements that mean the same whatever the objects start from."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import numpy as np
 from ta_core.scene import Scene, SceneObject
@@ -16,23 +16,23 @@ _INSET = 0.012
 """Spots keep this far inside the work area, so that a small error does not leave it."""
 
 
-def goal_for(
-    scene: Scene, area: Workspace, wanted: Collection[int], phrases: Mapping[int, str]
-) -> Goal:
-    """`phrases` name what is no primitive. Bases come before what stands on them."""
-
-    def selector(item: SceneObject) -> Selector:
-        return _selector(item, scene, area, phrases)
-
+def goal_for(scene: Scene, area: Workspace, wanted: Collection[int]) -> Goal:
+    """An object that has `names` goes by the first. Bases come before what stands on them."""
     statements = []
     for item in sorted((scene[i] for i in wanted), key=lambda o: (round(o.bottom, 2), o.xy[::-1])):
-        if base := scene.support(item):
-            statements.append(Call("on", (selector(item), selector(base))))
-        elif container := next((o for o in scene if item.is_inside(o)), None):
-            statements.append(Call("in", (selector(item), selector(container))))
+        subject = _selector(item, scene, area)
+        if base := holder(item, scene):
+            relation = "in" if item.is_inside(base) else "on"
+            statements.append(Call(relation, (subject, _selector(base, scene, area))))
         else:
-            statements.append(Call("spot", (selector(item), *_spot(item, area))))
+            statements.append(Call("spot", (subject, *_spot(item, area))))
     return Goal((tuple(statements),))
+
+
+def holder(item: SceneObject, scene: Scene) -> SceneObject | None:
+    """What it stands on, or else the innermost thing that it is in."""
+    around = (o for o in scene if item.is_inside(o))
+    return scene.support(item) or min(around, key=lambda o: o.width, default=None)
 
 
 def members(scene: Scene, area: Workspace, only: Collection[int] | None = None) -> list[int]:
@@ -52,23 +52,22 @@ def _spot(item: SceneObject, area: Workspace) -> tuple[Length, Length]:
     return Length(x, "cm"), Length(y, "cm")
 
 
-def _selector(
-    item: SceneObject, scene: Scene, area: Workspace, phrases: Mapping[int, str]
-) -> Selector:
-    def kind(o: SceneObject) -> tuple[Call, ...]:
-        return (Call('"', (phrases[o.id],)),) if o.id in phrases else (Call(o.color), Call(o.label))
-
-    filters, like = kind(item), [o for o in scene if kind(o) == kind(item)]
-    twins = [o for o in like if abs(o.width - item.width) < _SIZE_STEP or item.id in phrases]
-    if len(twins) < len(like):
-        smaller = sum(o.width < item.width for o in like if o not in twins)
-        filters = (Call("smallest", (smaller + 1,) if smaller else ()), *filters)
-    if len(twins) > 1:
-        # Numbered as the resolver will, so that twins which are in their places stay there.
-        resolver = Resolver(Scene(tuple(twins)), area)
-        ranks = [Call("number", (n + 1,)) for n in range(len(twins))]
-        rank = next(
-            r for r in ranks if resolver.select(Selector((Term((r,)),)), "anchor") == [item]
-        )
-        filters = (*filters[: -len(kind(item))], rank, *kind(item))
-    return Selector((Term(filters),))
+def _selector(item: SceneObject, scene: Scene, area: Workspace) -> Selector:
+    kind: tuple[Call, ...]
+    ranks = []
+    if item.names:
+        kind = (Call('"', item.names[:1]),)
+        twins = [o for o in scene if item.names[0] in o.names]
+    else:
+        kind = Call(item.color), Call(item.label)
+        like = [o for o in scene if (o.color, o.label) == (item.color, item.label)]
+        twins = [o for o in like if abs(o.width - item.width) < _SIZE_STEP]
+        if len(twins) < len(like):
+            smaller = sum(o.width < item.width for o in like if o not in twins)
+            ranks.append(Call("smallest", (smaller + 1,) if smaller else ()))
+    # Numbered as the resolver will, so that twins which are in their places stay there.
+    resolver = Resolver(Scene(tuple(twins)), area)
+    for number in (Call("number", (n + 1,)) for n in range(len(twins)) if twins[1:]):
+        if resolver.select(Selector((Term((number,)),)), "anchor") == [item]:
+            ranks.append(number)
+    return Selector((Term((*ranks, *kind)),))

@@ -23,7 +23,8 @@ from ta_tools.bags.person import TICK, Person
 from ta_tools.bags.writing import BagWriter
 from ta_tools.bench.trials import Draft, UnsuitableError, distance_to, require
 
-_KINDS = ("on", "on", "in", "in", "beside", "beside", "anywhere", "push", "push")
+_KINDS = ("on", "on", "in", "beside", "beside", "anywhere", "push", "push")
+_TRIES = 100
 _TALLEST = 0.09
 """Nothing is put on what is higher than this, in metres."""
 _SPACING = 0.06
@@ -148,8 +149,7 @@ def _moves(
     """Each is drawn once the one before it is made."""
     for _ in range(count):
         draft.scene = simulator.truth()
-        for _ in range(1000):
-            kind = draft.choose(_KINDS)
+        for kind in np.repeat(draft.sample(_KINDS, len(_KINDS)), _TRIES):
             with suppress(UnsuitableError):
                 placed = _placing(draft, kind)
                 yield (

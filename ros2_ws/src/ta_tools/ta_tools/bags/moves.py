@@ -29,7 +29,7 @@ _CHANGED_FOR = 1.2
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class Moment:
     scene: Scene
     tool: Vector
     handled: dict[int, str]
@@ -42,7 +42,7 @@ class _Rest:
     """Where an object last stood, and what has become of it since."""
 
     item: SceneObject
-    seen: Glimpse
+    seen: Moment
     """The last one that showed it there."""
     skill: str = ""
     start: float = math.inf
@@ -57,7 +57,7 @@ class MoveFinder:
     _rests: dict[int, _Rest] = field(default_factory=dict)
     _still: dict[int, tuple[SceneObject, float]] = field(default_factory=dict)
     """Each visible object's pose, and since when it has kept it."""
-    _last: Glimpse | None = None
+    _last: Moment | None = None
 
     @property
     def arrangement(self) -> Scene:
@@ -73,23 +73,23 @@ class MoveFinder:
         loose = (scene[i] for i in self._rests if i in scene and i not in standing)
         return next((captioner.name(item, scene, self.area) for item in loose), "")
 
-    def add(self, glimpse: Glimpse) -> None:
-        scene = glimpse.scene
+    def add(self, moment: Moment) -> None:
+        scene = moment.scene
         self._still = {o.id: self._stillness(o, scene.stamp) for o in scene if o.visible}
-        for i, skill in glimpse.handled.items():
+        for i, skill in moment.handled.items():
             if i in scene:
-                self._rests.setdefault(i, _Rest(scene[i], glimpse))
+                self._rests.setdefault(i, _Rest(scene[i], moment))
             if rest := self._rests.get(i):
                 rest.skill = rest.skill if rest.skill == "pick_and_place" else skill
                 rest.start, rest.end = min(rest.start, scene.stamp - _HALF_VIEW), math.inf
         for i, rest in list(self._rests.items()):
-            if rest.skill and i not in glimpse.handled:
+            if rest.skill and i not in moment.handled:
                 rest.end = min(rest.end, scene.stamp - _HALF_VIEW)
-                if self._is_over(rest, glimpse):
-                    self._end_handling(rest, glimpse)
+                if self._is_over(rest, moment):
+                    self._end_handling(rest, moment)
         for item, since in self._still.values():
-            self._notice(scene[item.id], since, glimpse)
-        self._last = glimpse
+            self._notice(scene[item.id], since, moment)
+        self._last = moment
 
     def finish(self) -> None:
         for rest in [rest for rest in self._rests.values() if rest.skill]:
@@ -105,33 +105,33 @@ class MoveFinder:
         same = old and _distance(old[0], item) < _STILL and _alike(old[0], item)
         return old if old and same else (item, now)
 
-    def _is_over(self, rest: _Rest, glimpse: Glimpse) -> bool:
+    def _is_over(self, rest: _Rest, moment: Moment) -> bool:
         """A push that pauses, or a grip that is mended, is one move."""
-        i, scene = rest.item.id, glimpse.scene
-        if glimpse.handled:
+        i, scene = rest.item.id, moment.scene
+        if moment.handled:
             return True
-        if i in scene and math.dist(glimpse.tool, scene[i].position) < _reach(scene[i]):
+        if i in scene and math.dist(moment.tool, scene[i].position) < _reach(scene[i]):
             return False
         if i in self._still and scene.stamp - self._still[i][1] >= _STILL_FOR:
             return True
         return scene.stamp - rest.end > _PATIENCE and (i in scene or scene.arm_clear)
 
-    def _end_handling(self, rest: _Rest, glimpse: Glimpse) -> None:
-        i, scene = rest.item.id, glimpse.scene
+    def _end_handling(self, rest: _Rest, moment: Moment) -> None:
+        i, scene = rest.item.id, moment.scene
         moved = next((o for o in scene if o.id == i), None)
         if moved is None or _distance(moved, rest.item) >= _MOVED:
-            self._emit(rest, moved, rest.start, rest.end, glimpse)
+            self._emit(rest, moved, rest.start, rest.end, moment)
         del self._rests[i]
         if moved:
-            self._rests[i] = _Rest(moved, glimpse)
+            self._rests[i] = _Rest(moved, moment)
 
-    def _notice(self, item: SceneObject, since: float, glimpse: Glimpse) -> None:
+    def _notice(self, item: SceneObject, since: float, moment: Moment) -> None:
         """An object in plain view is where it was, or has come to rest without the arm."""
-        scene, rest = glimpse.scene, self._rests.get(item.id)
+        scene, rest = moment.scene, self._rests.get(item.id)
         if rest and rest.skill:
             return
         if rest and _distance(rest.item, item) < _STILL and _alike(rest.item, item):
-            rest.item, rest.seen = item, glimpse
+            rest.item, rest.seen = item, moment
             return
         stands = on_table(item, scene) or scene.support(item) or any(map(item.is_inside, scene))
         rest = rest or self._former_self(item, scene)
@@ -142,10 +142,10 @@ class MoveFinder:
             near = math.dist(rest.seen.tool, rest.item.position) < _KNOCK
             rest.skill = "knock" if near else "by_hand"
             start, end = rest.seen.scene.stamp + _HALF_VIEW, since - _HALF_VIEW
-            self._emit(rest, replace(item, id=rest.item.id), start, max(start, end), glimpse)
+            self._emit(rest, replace(item, id=rest.item.id), start, max(start, end), moment)
         if rest:
             del self._rests[rest.item.id]
-        self._rests[item.id] = _Rest(item, glimpse)
+        self._rests[item.id] = _Rest(item, moment)
 
     def _former_self(self, item: SceneObject, scene: Scene) -> _Rest | None:
         """Perception gives a new id to what a hand has hidden on its way."""
@@ -154,15 +154,15 @@ class MoveFinder:
         return min(alike, key=lambda rest: _distance(rest.item, item), default=None)
 
     def _emit(
-        self, rest: _Rest, moved: SceneObject | None, start: float, end: float, glimpse: Glimpse
+        self, rest: _Rest, moved: SceneObject | None, start: float, end: float, moment: Moment
     ) -> None:
-        present = (r.item for i, r in self._rests.items() if i in glimpse.scene or r is rest)
+        present = (r.item for i, r in self._rests.items() if i in moment.scene or r is rest)
         before = Scene(tuple(present))
         name = captioner.name(rest.item, before, self.area)
         caption, change = f"{'push' if rest.skill == 'push' else 'take'} {name} away", None
         if moved:
             caption, change = describe(moved, before, self.area, rest.skill)
-        pictures = rest.seen.picture, glimpse.picture
+        pictures = rest.seen.picture, moment.picture
         self.moves.append(Segment(start, end, rest.skill, caption, name, change, pictures))
 
 

@@ -11,11 +11,12 @@ from ta_core.instruction import Progress
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 from ta_core.signals import Frame, JointState
+from ta_perception.naming.glimpse import Glimpse
 from ta_perception.perception import Perception
 from ta_world_model.arm_model import ArmModel
 from ta_world_model.monitor import Monitor
 
-from ta_tools.bags.moves import Glimpse, MoveFinder
+from ta_tools.bags.moves import Moment, MoveFinder
 from ta_tools.bags.reading import Bag
 from ta_tools.bags.segments import Segment
 from ta_tools.bags.sensing import Sensing, View
@@ -53,6 +54,8 @@ class Survey:
     """What stands on the table in the end."""
     unsettled: str = ""
     """The name of an object that is then still on its way, if one is."""
+    glimpses: dict[int, Glimpse] = field(default_factory=dict)
+    """What each of them looks like."""
     notes: list[str] = field(default_factory=list)
     """What was lost, missing or skipped."""
 
@@ -117,7 +120,7 @@ def survey(
                 found.surprises += [scene.stamp] * bool(belief.surprising)
                 handled = model.handling(belief.states)
                 finder.add(
-                    Glimpse(scene, strokes.tool(news.joints), handled, _thumbnail(news.frame))
+                    Moment(scene, strokes.tool(news.joints), handled, _thumbnail(news.frame))
                 )
                 if watch:
                     watch(news, scene)
@@ -127,6 +130,7 @@ def survey(
         replace(m, start=max(m.start, found.start), end=min(m.end, found.end)) for m in moves
     ]
     found.arrangement, found.unsettled = finder.arrangement, finder.unsettled
+    found.glimpses = observers[0].glimpses() if observers else {}
     found.notes = list(bag.contents.losses)
     if missing := sensing.missing():
         found.notes.append(f"The bag has no {', '.join(missing)}. It has {bag.contents.listing()}.")

@@ -12,6 +12,7 @@ from statistics import fmean
 import numpy as np
 from numpy.random import Generator
 from ta_bringup.data import robot_path
+from ta_core.errors import TaskError
 from ta_core.profile import Profile, load_profile
 from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
@@ -141,8 +142,8 @@ class _Bench:
 
     def _rebuild(self, found: Survey, truth: list[TrueMove], start: SceneSpec) -> bool:
         try:
-            goal = str(goal_of(found, self._source))
-        except BagError as error:
+            goal = str(goal_of(found, self._profile.workspace))
+        except (BagError, TaskError) as error:
             print(f"not taught: {error}", file=sys.stderr)
             return False
         episode = run_task(self._profile, KnownGoal(goal), "as shown", start, parts=self._parts)
