@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ta_core import captioner
 from ta_core.checker import on_table
-from ta_core.scene import Scene, SceneObject, Vector
+from ta_core.scene import SHAPES, Scene, SceneObject, Vector
 from ta_core.workspace import Workspace
 
 from ta_tools.bags.changes import describe
@@ -74,7 +74,9 @@ class MoveFinder:
         return next((captioner.name(item, scene, self.area) for item in loose), "")
 
     def add(self, moment: Moment) -> None:
-        scene = moment.scene
+        # What perception only boxes in passing, such as a person's arm, is no object.
+        boxes = (o.id for o in moment.scene if o.label not in SHAPES and o.points is None)
+        moment = replace(moment, scene=(scene := moment.scene.without(*boxes)))
         self._still = {o.id: self._stillness(o, scene.stamp) for o in scene if o.visible}
         for i, skill in moment.handled.items():
             if i in scene:

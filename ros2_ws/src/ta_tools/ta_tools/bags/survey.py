@@ -49,6 +49,7 @@ class Survey:
     """How many frames showed the table. With none, `moves` come from the joint states alone."""
     moves: list[Segment] = field(default_factory=list)
     surprises: list[float] = field(default_factory=list)
+    """When each run of surprising views began."""
     tasks: list[Task] = field(default_factory=list)
     arrangement: Scene = field(default_factory=lambda: Scene(()))
     """What stands on the table in the end."""
@@ -99,7 +100,7 @@ def survey(
         Sensing(bag, profile, namespace, camera_pose),
         Strokes(profile),
     )
-    finder = MoveFinder(profile.workspace)
+    finder, surprised = MoveFinder(profile.workspace), False
     observers: tuple[Perception, Monitor] | None = None
     for news in sensing:
         if isinstance(news, JointState):
@@ -117,7 +118,8 @@ def survey(
                 sensing.faults[f"A frame was skipped: {perception.fault.rstrip('.')}"] += 1
             elif belief := monitor.observe(scene, news.joints):
                 found.views += 1
-                found.surprises += [scene.stamp] * bool(belief.surprising)
+                found.surprises += [scene.stamp] * (bool(belief.surprising) and not surprised)
+                surprised = bool(belief.surprising)
                 handled = model.handling(belief.states)
                 finder.add(
                     Moment(scene, strokes.tool(news.joints), handled, _thumbnail(news.frame))
