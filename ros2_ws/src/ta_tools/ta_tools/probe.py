@@ -1,7 +1,6 @@
 """Watches a simulated stack from outside, for scoring: the truth, the joints and the clock."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +63,3 @@ class Probe:
 
     def _on_truth(self, message: msg.Scene) -> None:
         self.truth = scene_from_msg(message)
-
-
-def gigabytes(pids: Iterable[int]) -> float:
-    """The proportional set size, which counts a shared page once in all."""
-    rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
-    return sum(map(int, re.findall(r"^Pss: +(\d+) kB", rollups, re.MULTILINE))) * 1024 / 1e9

@@ -1,15 +1,18 @@
 """Start-up, latency, speed and memory, through the real nodes."""
 
 import argparse
+import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 from ta_bringup.nodes import simulated_stack
 
 from ta_tools.client import Client
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
-from ta_tools.probe import Probe, gigabytes
+from ta_tools.probe import Probe
 from ta_tools.processes import NodeDied
 from ta_tools.session import private_session
 
@@ -68,7 +71,7 @@ def _run(arguments: dict[str, str], seeds: range) -> tuple[list[_Trial], float, 
         trials, memory = [], 0.0
         for seed in seeds:
             trials.append(_stack_two_cubes(client, probe, seed))
-            memory = max(memory, gigabytes(p.pid for p in processes.by_package.values()))
+            memory = max(memory, _gigabytes(p.pid for p in processes.by_package.values()))
     return trials, ready, memory
 
 
@@ -88,3 +91,9 @@ def _stack_two_cubes(client: Client, probe: Probe, seed: int) -> _Trial:
     return _Trial(
         first_motion, simulated, factor, stacked and bool(goal.result and goal.result.success)
     )
+
+
+def _gigabytes(pids: Iterable[int]) -> float:
+    """The proportional set size, which counts a shared page once in all."""
+    rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(map(int, re.findall(r"^Pss: +(\d+) kB", rollups, re.MULTILINE))) * 1024 / 1e9
