@@ -137,6 +137,11 @@ class Form:
         inner = band[top.depth(top.centre + (band[:, :2] - top.centre) / 0.8) > 0]
         if len(inner) < 8 or (top.reach + np.roll(top.reach, 24)).min() < _SMALLEST_TOP:
             return None
+        # The outline of an L or a ring takes in what is not there.
+        tree, probes = KDTree(band[:, :2]), (DIRECTIONS * top.reach[:, None])[::6] * 0.4
+        spacing = np.median(tree.query(band[:, :2], k=2)[0][:, 1])
+        if tree.query(top.centre + np.vstack([probes, (0, 0)]))[0].max() > 1.6 * spacing:
+            return None
         x, y = (inner[:, :2] - top.centre).T / top.reach.max()
         terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1)
         fitted = terms @ np.linalg.lstsq(terms, inner[:, 2])[0]

@@ -57,7 +57,9 @@ def pinches(form: Form, hand: "Hand") -> tuple[Pinch, ...]:
         chosen.append(Pinch((x, y, z), angle, width, cost - least))
         turned = np.abs(np.sin(rows[:, 3] - angle)) > 0.4
         rows = rows[turned | (np.linalg.norm(rows[:, :3] - (x, y, z), axis=1) > 0.017)]
-    return tuple(chosen) or _on_rim(form, hand)
+    # A cup that only just fits is safer held by its wall.
+    tight = all(pinch.width + hand.slack / 2 > hand.max_opening for pinch in chosen)
+    return (_on_rim(form, hand) if tight else ()) or tuple(chosen)
 
 
 def _across(form: Form, hand: "Hand", height: float, penalty: float) -> Array:

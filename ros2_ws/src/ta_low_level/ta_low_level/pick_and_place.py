@@ -20,7 +20,7 @@ from ta_low_level.watch import Watch
 _DROP = 0.0005
 """Objects are let go this far above the surface, rather than pressed into it."""
 _ROUGH_DROP = 0.002
-"""The same over a surface that is known only by its points."""
+"""The same where the object or the surface is known only by its points."""
 _DROP_COST = 0.5
 _MAX_EARLY = 0.08
 _TURN_COST = 0.002
@@ -93,7 +93,7 @@ def _plan_placing(
 ) -> _Placing:
     # The fingers are checked as they will be once open, since they open at the far end.
     opening = robot.profile.hand.opening(grip.item, grip.width)
-    drop = _ROUGH_DROP if any(o.form for o in _beneath(placed, scene)) else _DROP
+    drop = _ROUGH_DROP if any(o.form for o in (placed, *_beneath(placed, scene))) else _DROP
 
     def plan(grasp: Grasp) -> _Placing:
         x, y, z = grasp.point

@@ -3,6 +3,7 @@
 import argparse
 import math
 import sys
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,11 +13,15 @@ import numpy as np
 from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.household import DEVELOPMENT, HELD_OUT, Thing
+from ta_core.household import DEVELOPMENT, HELD_OUT, THINGS, Thing, household_mesh
 from ta_core.mesh_source import MeshObject
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene, SceneObject
+from ta_perception.naming.namer import Namer
+from ta_perception.perception import Perception
+from ta_sim.household_scenes import household_scene
 from ta_sim.rendering import GraphicsError
+from ta_sim.simulator import Simulator
 
 from ta_tools.batch import Episode, run_task
 from ta_tools.bench.errands import KINDS, Errand, draw_errand, without_one
@@ -32,6 +37,7 @@ _UPRIGHT = math.radians(25)
 _MOVED = 0.02
 """Another object that ends this far from where it began counts as moved, in metres."""
 _SEEN = 0.02
+_TRACKS = 10
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,27 @@ def cause(errand: Errand, episode: Episode) -> str:
     return "naming" if astray else "grasp"
 
 
+def naming_ms(profile: Profile, namer: Namer, seed: int) -> float:
+    """Median wall time for a phrase that is new, against ten tracks that are not."""
+    rng = np.random.default_rng(seed)
+    things = sorted(THINGS.values(), key=lambda t: max(household_mesh(t.name).extents))[:_TRACKS]
+    simulator = Simulator(profile, household_scene(rng, profile.workspace, things), seed)
+    perception = Perception(profile)
+    try:
+        for _ in range(3):
+            perception.update(simulator.frame(), simulator.joint_state())
+            simulator.advance(1 / profile.camera.rate)
+    finally:
+        simulator.close()
+    glimpses, times = perception.glimpses(), []
+    namer.find(["something"], glimpses)
+    for thing in things:
+        began = time.perf_counter()
+        namer.find([f"small {thing.phrases[0]}"], glimpses)
+        times.append(1000 * (time.perf_counter() - began))
+    return median(times)
+
+
 def _measure(args: argparse.Namespace) -> dict[str, float]:
     profile, things, reader = load_profile(robot_path(args.robot)), _SETS[args.objects], None
     parts = load_parts(profile, {name: getattr(args, name) for name in PART_ARGUMENTS})
@@ -147,6 +174,7 @@ def _measure(args: argparse.Namespace) -> dict[str, float]:
         figures["wrong_object_rate"] = fmean(v.wrong_object for v in everything)
     if seconds:
         figures["task_s"] = median(seconds)
+    figures["naming_ms"] = naming_ms(profile, parts.namer, args.seed)
     figures["false_successes"] = sum(v.false_success for v in everything)
     return figures | {f"failed_{why}": causes[why] for why in CAUSES}
 
