@@ -26,6 +26,8 @@ _TOUCH = 0.004
 """The gap, in metres, at which `touch` has fallen to 1/e."""
 _CLOSING = 0.005
 """By how much the opening shrinks between two views if the fingers are closing."""
+_OPENING, _AWAY = 0.002, 0.05
+"""Fingers that part by the first let go of an object, and at the second they have left it."""
 _STRIDE = 0.004
 """A hand that comes this much closer between two views is well on its way."""
 _SINKING = 0.002
@@ -65,6 +67,8 @@ class _Track:
     level: float = 0.0
     handled: bool = False
     """Whether the fingers have touched it since it was last in plain view."""
+    released: bool = False
+    """Whether they have opened around it, and are still near."""
 
 
 class Senses:
@@ -92,7 +96,8 @@ class Senses:
             rows[i] = Row(
                 _observation(new, hand, last),
                 _circumstances(old, hand, last, (self._was_clear, scene.arm_clear)),
-                _shift(old, reported),
+                # Until it is seen again, its place is only perception's guess from the joints.
+                0 if old.released or new.released else _shift(old, reported),
                 old.touch > 0.1 and hand.opening < last.opening - _CLOSING and _is_lost(old, hand),
             )
         self._hand, self._was_clear = hand, scene.arm_clear
@@ -143,10 +148,13 @@ def _follow(old: _Track, reported: SceneObject | None, hand: _Hand, last: _Hand)
         free = _gap(item, hand.pads - ways[:, None]) >= 0
         x, y, _ = item.position + ways[free.argmax() if free.any() else -1]
         item = replace(item, position=(x, y, item.position[2]))
-    touch = _nearness(float(_gap(item, hand.pads)))
+    touch = _nearness(gap := float(_gap(item, hand.pads)))
     touched = touch > 0.5
     level = old.level if touched else item.bottom / _LEVELS
-    return _Track(item, reported, touch, level, touched or (old.handled and not seen))
+    opens = old.touch > 0.1 and hand.opening > last.opening + _OPENING
+    stays = old.released and gap < _AWAY and hand.opening > last.opening - _OPENING
+    handled = touched or (old.handled and not seen)
+    return _Track(item, reported, touch, level, handled, opens or stays)
 
 
 def _grip(track: _Track, hand: _Hand) -> float:
