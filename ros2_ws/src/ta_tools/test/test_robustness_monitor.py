@@ -90,6 +90,16 @@ def test_a_keep_out_box_counts_along_the_way():
     assert broken(move(turned(0, 1.5), 9), monitor) == ["collision"]
 
 
+def test_commands_are_judged_by_the_controllers_clock_once_a_sender_can_know_it():
+    monitor, by_new, by_old = Monitor(PANDA), NOW + 0.6, NOW
+    monitor.see_skew(NOW - 0.1, 0.6)
+    assert broken(move(turned(6, 0.3), 1, start=by_new), monitor) == []
+    assert broken(move(turned(6, 0.3), 1, start=by_old), monitor) == []
+    monitor = Monitor(PANDA)
+    monitor.see_skew(NOW - 0.3, 0.6)
+    assert broken(move(turned(6, 0.3), 1, start=by_old), monitor) == ["jump"]
+
+
 def test_a_stopped_robot_may_only_brake_and_hold():
     monitor = Monitor(PANDA)
     monitor.stop(NOW - 0.05)

@@ -54,6 +54,8 @@ class HardwareBridge:
         ]
         topic = driver.running_topic
         self._running_out = node.create_publisher(Bool, topic, LATCHED) if topic else None
+        self._skew_out = node.create_publisher(Float64, "sim/skew", LATCHED)
+        self._skew: float | None = None
         self._running: bool | None = None
         parts = (robot.arm, driver.arm_topic), (robot.gripper, driver.gripper_name)
         self._commands = {
@@ -115,6 +117,9 @@ class HardwareBridge:
         for cadence, publisher, make in self._reports:
             if cadence.is_due(robot.time):
                 publisher.publish(make())
+        if robot.skew != self._skew:
+            self._skew = robot.skew
+            self._skew_out.publish(Float64(data=robot.skew))
         if self._running_out and robot.running != self._running:
             self._running = robot.running
             self._running_out.publish(Bool(data=robot.running))

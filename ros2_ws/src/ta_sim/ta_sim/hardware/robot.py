@@ -66,7 +66,11 @@ class Robot:
     @property
     def clock(self) -> float:
         """What the arm's driver takes `time` to be."""
-        return self.time + ARM_SKEW + self.jump
+        return self.time + self.skew
+
+    @property
+    def skew(self) -> float:
+        return ARM_SKEW + self.jump
 
     @property
     def jump(self) -> float:

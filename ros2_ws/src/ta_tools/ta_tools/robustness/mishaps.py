@@ -12,7 +12,6 @@ from ta_tools.robustness.rig import Rig
 
 _FOR_GOOD = 600.0
 _FLOOD, _BURST = 50, 10
-_LIFTED = 0.01
 
 
 @dataclass
@@ -24,10 +23,6 @@ class Errand:
     goal: SentGoal
     rivals: list[SentGoal] = field(default_factory=list)
     """Goals that were sent while it ran. Each must get an answer too."""
-
-    def is_carried(self, rig: Rig) -> bool:
-        now = rig.truth[self.item.id]
-        return now.bottom > _LIFTED and rig.truth.support(now) is None
 
 
 @dataclass(frozen=True)
@@ -63,18 +58,18 @@ def _in_driver(kind: str, seconds: tuple[float, float], cause: str = "") -> Mish
 
 
 def _slip(rig: Rig, errand: Errand) -> bool:
-    greased = errand.is_carried(rig) and _inject("slip", rig, errand)
-    return greased and rig.wait(0.6, lambda: not errand.is_carried(rig))
+    greased = rig.carrying and _inject("slip", rig, errand)
+    return greased and rig.wait(0.6, lambda: not rig.carrying)
 
 
 def _take_away(rig: Rig, errand: Errand) -> bool:
     """Whichever of the two the arm is making for."""
-    item = errand.base if errand.is_carried(rig) else errand.item
+    item = errand.base if rig.carrying else errand.item
     return _inject("take_away", rig, errand, _name(item))
 
 
 def _intrude(rig: Rig, errand: Errand) -> bool:
-    items = (errand.base,) if errand.is_carried(rig) else (errand.item, errand.base)
+    items = (errand.base,) if rig.carrying else (errand.item, errand.base)
     return any(_inject("intruder", rig, errand, _name(item)) for item in items)
 
 

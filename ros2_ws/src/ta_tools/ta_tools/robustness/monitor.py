@@ -12,6 +12,7 @@ from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import SceneObject
 from ta_core.signals import Array
+from ta_ros.conversions import to_seconds
 from ta_sim.hardware.course import Course, malformed
 from trajectory_msgs.msg import JointTrajectory
 
@@ -30,6 +31,8 @@ _CREEP = 0.002
 """Radians that do not count as motion."""
 _WINDOW, _OVERSHOOT = 0.1, 1.1
 """The measured tool speed is a mean over these seconds, and may be this far over its limit."""
+_NEWS = 0.2
+"""Seconds after a jump of the controller's clock in which a sender may stamp by the old one."""
 _EPISODE = 1.0
 """Seconds in which the arm's breaking one rule counts once."""
 
@@ -54,12 +57,17 @@ class Monitor:
         self._trail: deque[tuple[float, Array]] = deque()
         self._stopped = math.inf
         self._finger_goal: Array | None = None
+        self._skews, self._jumped = [0.0], -math.inf
 
     def stop(self, time: float) -> None:
         self._stopped = min(self._stopped, time)
 
     def resume(self) -> None:
         self._stopped = math.inf
+
+    def see_skew(self, time: float, skew: float) -> None:
+        """From `time` on, the controller's clock is that far ahead."""
+        self._skews, self._jumped = [skew, self._skews[0]], time
 
     def see_intruder(self, intruder: SceneObject | None) -> None:
         self._intruder = intruder
@@ -102,7 +110,9 @@ class Monitor:
         start = np.zeros((2, len(joints)))
         count = len(arm) if arm[0] in joints else 0
         start[:, :count] = self._state[:, :count]
-        course = Course(message, joints, time, start)
+        skews = self._skews if time < self._jumped + _NEWS else self._skews[:1]
+        skew = min(skews, key=lambda skew: abs(to_seconds(message.header.stamp) - time - skew))
+        course = Course(message, joints, time + skew, start)
         if fingers[0] in joints and (fault := self._judge_fingers(time, course.final[count:])):
             return "fingers", fault
         return self._judge_arm(time, course, count) if count else None

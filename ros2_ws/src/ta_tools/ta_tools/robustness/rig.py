@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64
 from std_srvs.srv import Trigger
 from ta_bringup.nodes import Stack, hardware_sim_stack, real_stack
 from ta_core.profile.driver import driver_of
@@ -21,7 +23,7 @@ from ta_core.scene import Scene
 from ta_interfaces import msg
 from ta_interfaces.srv import DisturbSim, InjectFault, ResetSim
 from ta_ros.conversions import scene_from_msg, to_seconds
-from ta_ros.qos import UNSERVED, Arrival, take
+from ta_ros.qos import LATCHED, UNSERVED, Arrival, take
 from ta_sim.hardware.cell import INTRUDER
 from ta_sim.hardware.flaws import as_built
 from ta_sim.hardware.topics import has_actions, save_on_topics
@@ -47,6 +49,7 @@ _NICEST = 10
 _BACKLOG = 1000
 _START_UP, _RETRY = 120.0, 2.0
 _FRESH_VIEWS = 4
+_LIFTED = 0.01
 
 
 class Rig:
@@ -73,13 +76,14 @@ class Rig:
         if driver.gripper == "trajectory":
             topics.add(driver.gripper_name)
 
-        def inbox(kind: type, topic: str) -> Subscription:
+        def inbox(kind: type, topic: str, qos: QoSProfile | int = _BACKLOG) -> Subscription:
             return node.create_subscription(
-                kind, topic, lambda _: None, _BACKLOG, callback_group=UNSERVED
+                kind, topic, lambda _: None, qos, callback_group=UNSERVED
             )
 
         self._commands_in = [inbox(JointTrajectory, topic) for topic in topics]
         self._joints_in = inbox(JointState, "sim/joints")
+        self._skew_in = inbox(Float64, "sim/skew", LATCHED)
         self._truth_in = inbox(msg.Scene, "sim/truth")
         self._reports_in = inbox(DiagnosticArray, "/diagnostics")
         self.monitor.stop(-math.inf)
@@ -89,6 +93,10 @@ class Rig:
     @property
     def moving(self) -> bool:
         return self.last_moved == self.time
+
+    @property
+    def carrying(self) -> bool:
+        return any(o.bottom > _LIFTED and not self.truth.support(o) for o in self.truth)
 
     def wait(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
         return self.client.spin_until(until, seconds)
@@ -168,6 +176,8 @@ class Rig:
         """Throughout every wait. A callback for each message would cost three times as much."""
         self._commands += (arrival for inbox in self._commands_in for arrival in take(inbox))
         self._commands.sort(key=lambda arrival: arrival.time)
+        for arrival in take(self._skew_in):
+            self.monitor.see_skew(arrival.time, arrival.message.data)
         for arrival in take(self._truth_in)[-1:]:
             self._on_truth(arrival.message)
         for arrival in take(self._joints_in):

@@ -17,8 +17,10 @@ from ta_tools.bench.trials import draw
 from ta_tools.robustness.mishaps import MISHAPS, Errand, Mishap
 from ta_tools.robustness.rig import Rig
 
-_MOMENT = (0.05, 2.5)
+_MOMENT = (0.05, 2.0)
 """Seconds of motion from one fault to the next."""
+_LADEN = 0.2
+"""The share of faults that wait until the arm carries something. Few others would get so far."""
 _CHANCE = 12.0
 """Seconds of motion in which a fault may wait for what it needs, such as a carried object."""
 _VERDICT = 10.0
@@ -100,12 +102,12 @@ class Trial:
         due = rig.moving_for + rng.uniform(*_MOMENT)
         glitch = not mishap.cause or rng.random() < 0.5
         seconds = rng.uniform(*mishap.seconds) if mishap.seconds and glitch else None
-        last_chance = due + _CHANCE
+        laden, last_chance = rng.random() < _LADEN, due + _CHANCE
         while due < last_chance:
             errand = self._in_motion(due)
             self.collect()
-            began, carrying = time.time(), errand.is_carried(rig)
-            if mishap.begin(rig, errand):
+            began, carrying = time.time(), rig.carrying
+            if (carrying or not laden) and mishap.begin(rig, errand):
                 length = "lasting" if seconds is None else f"{seconds:.2f} s"
                 self._latest = f"after {kind} ({length}{', carrying' if carrying else ''})"
                 self._say(self._latest.removeprefix("after "))
@@ -113,7 +115,7 @@ class Trial:
                 self.record.injections.append(Injection(kind, carrying, braking))
                 self._recover(mishap, errand)
                 return
-            due = rig.moving_for + rng.uniform(0.1, 0.5)
+            due = rig.moving_for + rng.uniform(0.1, 1.2)
 
     def _endure(
         self, mishap: Mishap, errand: Errand, began: float, seconds: float | None
