@@ -96,8 +96,7 @@ class Senses:
             rows[i] = Row(
                 _observation(new, hand, last),
                 _circumstances(old, hand, last, (self._was_clear, scene.arm_clear)),
-                # Until it is seen again, its place is only perception's guess from the joints.
-                0 if old.released or new.released else _shift(old, reported),
+                _shift(old, new, math.dist(hand.centre, last.centre)),
                 old.touch > 0.1 and hand.opening < last.opening - _CLOSING and _is_lost(old, hand),
             )
         self._hand, self._was_clear = hand, scene.arm_clear
@@ -196,13 +195,20 @@ def _circumstances(old: _Track, hand: _Hand, last: _Hand, clear: tuple[bool, boo
     )
 
 
-def _shift(old: _Track, reported: SceneObject | None) -> int:
-    if old.reported is None:
+def _shift(old: _Track, new: _Track, stride: float) -> int:
+    """Only what the hand, which has moved by `stride`, does not account for at any speed."""
+    before, now = old.reported, new.reported
+    if before is None:
         return 0  # It may turn up anywhere. The news was that it went missing.
+    if old.released or new.released:
+        return 0  # Until it is seen again, its place is only a guess from the joints.
     if old.item.form:
         # Its middle is known only from the side in view, and wanders as the arm hides parts of it.
-        seen = reported and reported.visible and old.reported.visible and not old.handled
-        return len(SHIFTS) if reported and seen and reported.gap(old.reported) > _WANDER else 0
-    if reported is None:
+        seen = now and now.visible and before.visible and not old.handled
+        return len(SHIFTS) if now and seen and now.gap(before) > _WANDER else 0
+    if now is None:
         return len(SHIFTS)
-    return int(np.searchsorted(SHIFTS, math.dist(reported.position, old.reported.position)))
+    distance = math.dist(now.position, before.position)
+    if max(old.touch, new.touch) > 0.1 and distance < 1.5 * stride + SHIFTS[1]:
+        return 0
+    return int(np.searchsorted(SHIFTS, distance))
