@@ -71,7 +71,9 @@ class Rig:
         """Each waits for the joint state of the moment at which it came."""
         self._reports: dict[str, tuple[float, str]] = {}
         node, driver = self.client.node, driver_of(stack.profile, hardware=True)
-        self._services = {n: node.create_client(kind, n) for n, kind in _SERVICES.items()}
+        self._services: dict[str, Any] = {
+            n: node.create_client(kind, n) for n, kind in _SERVICES.items()
+        }
         topics = {driver.arm_topic, "sim/goals"}
         if driver.gripper == "trajectory":
             topics.add(driver.gripper_name)
