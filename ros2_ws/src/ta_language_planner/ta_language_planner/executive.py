@@ -14,6 +14,7 @@ from ta_core.placement import Placer
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 from ta_core.selection import AmbiguousError, Resolver
+from ta_core.statements import Goal
 
 from ta_language_planner.adviser import Adviser
 from ta_language_planner.agenda import Agenda, cheapest_binding
@@ -74,6 +75,7 @@ class Executive:
         self._placer = Placer(profile.workspace, profile.hand, (x, y, z))
         self._conversation = Conversation(profile.workspace)
         self._task = _Task("", False, 0.0, Adviser(None, self._placer))
+        self._unseen: Goal | None = None
         self.busy = False
 
     @property
@@ -203,7 +205,7 @@ class Executive:
             if scene.arm_clear or task.dry_run or not reading.sure:
                 task.execution = self._accept(task.request, reading, scene)
             elif not task.cleared:
-                self._refuse_if_unbound(task.request, scene)
+                self._refuse_unseen(task.request, scene)
         if task.execution and task.dry_run:
             self._end(
                 ErrorCode.NONE, f"Dry run, nothing moved. The plan gets {task.execution.summary}."
@@ -245,8 +247,22 @@ class Executive:
     def _resolver(self, request: Request, scene: Scene) -> Resolver:
         return Resolver(scene, self._placer.area, self._conversation.recent, request.answers)
 
+    def _refuse_unseen(self, request: Request, scene: Scene) -> None:
+        """Spares the motion of getting clear when the remembered scene already says no.
+
+        The arm may be hiding what is asked for, so asking again does move it.
+        """
+        try:
+            self._refuse_if_unbound(request, scene)
+        except TaskError as error:
+            if error.code != ErrorCode.NO_SUCH_OBJECT:
+                raise
+            insists, self._unseen = self._unseen == request.goal, request.goal
+            if scene.objects and not insists:
+                message = f"{error.message} If my arm hides it, ask again and I will look."
+                raise TaskError(error.code, message) from None
+
     def _refuse_if_unbound(self, request: Request, scene: Scene) -> None:
-        """Spares the motion of getting clear when the remembered scene already says no."""
         try:
             bind(request.goal, self._resolver(request, scene))
         except AmbiguousError as ambiguity:

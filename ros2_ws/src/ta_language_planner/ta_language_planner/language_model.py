@@ -4,37 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
-from ta_core.errors import ErrorCode, TaskError
-from ta_learning.devices import best_device, fastest_dtype
+from ta_learning.pretrained import pretrained, pretrained_model
 from transformers import (
     AutoModelForCausalLM,
     AutoTokenizer,
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
-from transformers.utils import logging
 
 
 def load_pretrained(
     lm: str, kind: Any = AutoModelForCausalLM
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     """`lm` is a name on the Hugging Face hub, or a folder. A copy on disk needs no network."""
-    logging.disable_progress_bar()
-    device = best_device()
-    for offline in (True, False):
-        try:
-            where = {"local_files_only": offline}
-            tokenizer = AutoTokenizer.from_pretrained(lm, **where)
-            # The search for an adapter has options of its own, and would go online.
-            model = kind.from_pretrained(
-                lm, dtype=fastest_dtype(device), adapter_kwargs=where, **where
-            )
-        except (OSError, ValueError) as error:
-            cause = str(error).splitlines()[0]
-        else:
-            return model.to(device).eval(), tokenizer
-    message = f"Cannot load the language model {lm}: {cause} Check its name and the network."
-    raise TaskError(ErrorCode.BAD_INPUT, message)
+    tokenizer = pretrained(AutoTokenizer, lm)
+    return pretrained_model(kind, lm), tokenizer
 
 
 @torch.no_grad()

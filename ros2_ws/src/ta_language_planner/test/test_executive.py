@@ -328,3 +328,16 @@ def test_giving_up_counts_tries_and_quotes_the_low_level(world):
     while executive.step(0.0, world.scene):
         executive.finish_instruction(0.0, Outcome(ErrorCode.NO_PATH, "The arm has no room."))
     assert executive.result.message.endswith("after 7 tries. The arm has no room.")
+
+
+def test_what_the_arm_may_hide_is_refused_once_and_then_looked_for(world):
+    executive, hidden = world.executive, replace(world.scene.without(0), arm_clear=False)
+    executive.submit(0.0, "on(red, green)")
+    assert executive.step(0.0, hidden) is None and "ask again" in executive.result.message
+    executive.submit(0.0, "on(red, green)")
+    assert executive.step(0.0, hidden) == GET_CLEAR
+
+
+def test_with_nothing_known_the_arm_gets_out_of_the_way_first(world):
+    world.executive.submit(0.0, "on(red, green)")
+    assert world.executive.step(0.0, Scene((), arm_clear=False)) == GET_CLEAR

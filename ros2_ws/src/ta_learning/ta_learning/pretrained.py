@@ -13,6 +13,8 @@ def pretrained(kind: Any, name: str, **options: Any) -> Any:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     for offline in (True, False):
+        if "dtype" in options:  # A model's search for an adapter has options of its own.
+            options["adapter_kwargs"] = {"local_files_only": offline}
         try:
             return kind.from_pretrained(name, local_files_only=offline, **options)
         except Exception as error:  # The hub's errors share no base class with its HTTP client's.
