@@ -1,6 +1,7 @@
 """`./ta calibrate`: measures the camera's pose while the owner moves the arm. It moves nothing."""
 
 import argparse
+import os
 import sys
 import time
 from pathlib import Path
@@ -67,9 +68,9 @@ def _write_marker(path: Path) -> int:
 def _calibrate(args: argparse.Namespace) -> int:
     profile = load_profile(robot_path(args.robot))
     path, usual = args.output or calibration_path(profile), calibration_path(profile)
-    if path.is_dir():
-        raise ValueError(f"{path} is a folder")
     path.parent.mkdir(parents=True, exist_ok=True)
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        raise ValueError(f"{path} cannot be written")
     with robot_node(args) as robot:
         profile = robot.described(profile, args.wait)
         survey = Survey(profile, args.tolerance / 1000)

@@ -5,11 +5,12 @@ from copy import deepcopy
 
 import pytest
 import yaml
+from rclpy.action import ActionServer
 from ta_bringup.data import robot_path
 from ta_bringup.nodes import hardware_sim_stack
 from ta_core.profile import load_profile
 from ta_interfaces.srv import InjectFault
-from ta_sim.hardware.topics import on_topics
+from ta_sim.hardware.topics import has_actions, on_topics
 from ta_tools import cli
 from ta_tools.client import Client
 from ta_tools.processes import Processes, private_domain
@@ -114,3 +115,31 @@ def test_without_a_robot_or_a_profile(tmp_path, monkeypatch, capsys):
         cli.main(["doctor", "--robot", write(tmp_path, camera={"position": [1030, 0, 900]})]) == 1
     )
     assert "camera.position: is 1368 m long" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(not has_actions(), reason="the wheels have no control_msgs")
+def test_actions_of_another_kind_and_an_inactive_controller(doctor, robot):
+    from control_msgs.action import FollowJointTrajectory, ParallelGripperCommand
+    from control_msgs.msg import JointTrajectoryControllerState
+
+    node, controller = robot[1].node, "scaled_joint_trajectory_controller"
+    state = node.create_publisher(
+        JointTrajectoryControllerState, f"{controller}/controller_state", 1
+    )
+    servers = [
+        ActionServer(node, FollowJointTrajectory, f"{controller}/follow_joint_trajectory", print),
+        ActionServer(node, ParallelGripperCommand, "hand/gripper_cmd", print),
+    ]
+    driver = {"gripper": "gripper_command", "gripper_name": "hand/gripper_cmd"}
+    found = doctor(driver=driver)
+    assert found["controller"].startswith("FAIL: it is loaded but inactive")
+    assert found["gripper"].endswith("Set driver.gripper to parallel_gripper_command.")
+    node.destroy_publisher(state)
+    found = doctor(
+        driver=driver
+        | {"gripper": "parallel_gripper_command", "arm_action": "arm/follow_joint_trajectory"}
+    )
+    assert found["gripper"] == "ok: serves /hand/gripper_cmd "
+    assert f"There is /{controller}/follow_joint_trajectory" in found["controller"]
+    for server in servers:
+        server.destroy()

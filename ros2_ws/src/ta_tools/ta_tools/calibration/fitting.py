@@ -11,6 +11,7 @@ from itertools import product
 
 import cv2
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 from ta_core import marker
@@ -23,7 +24,11 @@ from ta_tools.calibration.views import View
 
 _STRAY, _STRAY_SHARE = 3.0, 0.2
 """A view that fits so many times worse than the median is left out, up to this share of them."""
-_LEAST_NOISE = 1e-4
+_CLOSE = 2e-4
+"""Metres. No view that fits within `_STRAY` times this is left out."""
+_LEVER = 0.3
+"""Metres: how an arm's errors of position compare to those of angle."""
+_LEAST_NOISE = 3e-5
 """Metres. However well the views agree, no corner is trusted more."""
 
 
@@ -49,15 +54,20 @@ def variety(views: Sequence[View]) -> float:
 
 
 def fit_views(views: Sequence[View], profile: Profile) -> Fit:
-    kept, spare = list(views), int(_STRAY_SHARE * len(views))
+    kept, spare, on_wrist = list(views), int(_STRAY_SHARE * len(views)), bool(profile.camera.mount)
     while True:
-        problem = _Problem(kept, on_wrist=bool(profile.camera.mount))
-        solution = least_squares(problem.errors, np.zeros(13), method="lm", max_nfev=500)
-        misfit = [np.sqrt(2 * np.mean(solution.fun[rows] ** 2)) for rows in problem.rows]
-        if not spare or max(misfit) < _STRAY * max(np.median(misfit), 2 * _LEAST_NOISE):
+        problem = _Problem(kept, on_wrist)
+        plain = least_squares(problem.errors, np.zeros(13), method="lm", max_nfev=500)
+        misfit = [np.sqrt(2 * np.mean(plain.fun[rows] ** 2)) for rows in problem.rows]
+        if not spare or max(misfit) < _STRAY * max(np.median(misfit), _CLOSE):
             break
         del kept[int(np.argmax(misfit))]
         spare -= 1
+    carried = plain.jac[:, :6] if on_wrist else plain.jac[:, 6:12]
+    weights = _weights(carried, plain.fun, problem.rows)
+    solution = least_squares(
+        lambda x: weights @ problem.errors(x), plain.x, method="lm", max_nfev=500
+    )
     camera, _, scale = problem.unpack(solution.x)
     mount = CameraMount(profile).at_home @ np.linalg.inv(profile.camera.pose)
     area = np.array(list(product(profile.workspace.x, profile.workspace.y, [0])))
@@ -68,7 +78,7 @@ def fit_views(views: Sequence[View], profile: Profile) -> Fit:
         pose=camera,
         print_scale=scale,
         depth_correction=float(np.median(ratios)) if len(ratios) >= len(kept) else np.nan,
-        residual=float(np.sqrt(2 * np.mean(solution.fun**2))),
+        residual=float(np.sqrt(2 * np.mean(problem.errors(solution.x) ** 2))),
         uncertainty=_worst_error(covariance, transform(np.linalg.inv(mount @ camera), area)),
         views=len(kept),
     )
@@ -135,8 +145,26 @@ def _nearest_rotation(matrix: Array) -> Rotation:
     return Rotation.from_matrix(left @ right * np.linalg.det(left @ right))
 
 
+def _weights(carried: Array, errors: Array, rows: list[Array]) -> Array:
+    """Whitens the errors, since an arm that is not where it says moves a whole view at once.
+
+    `carried` is (errors, 6): how they change with the twist of what the arm carries.
+    """
+    moves = [carried[r] / np.repeat([1, _LEVER], 3) for r in rows]
+    rests = [
+        errors[r] - move @ np.linalg.lstsq(move, errors[r], rcond=None)[0]
+        for r, move in zip(rows, moves, strict=True)
+    ]
+    of_image = max(
+        np.sum(np.concatenate(rests) ** 2) / (len(errors) - 6 * len(rows)), _LEAST_NOISE**2
+    )
+    of_arm = max(np.mean(errors**2) - of_image, 0) / np.mean(np.sum(np.vstack(moves) ** 2, axis=1))
+    spreads = (np.eye(len(move)) + of_arm / of_image * move @ move.T for move in moves)
+    return np.asarray(block_diag(*(np.linalg.inv(np.linalg.cholesky(s)) for s in spreads)))
+
+
 def _covariance(jacobian: Array, errors: Array, rows: list[Array]) -> Array:
-    """By leaving out each view in turn: an error of the arm's moves all corners of a view alike."""
+    """By leaving out each view in turn. The second term shows what the views leave open."""
     normal = jacobian.T @ jacobian + 1e-12 * np.eye(jacobian.shape[1])
     steps = np.array(
         [

@@ -94,7 +94,8 @@ class Survey:
         if not fit.uncertainty <= self._tolerance:
             raise BadFit(
                 f"the table's place is uncertain by {1000 * fit.uncertainty:.1f} mm, over the "
-                f"limit of {limit}. Spread the views over the work area, and tilt the hand more"
+                f"limit of {limit}. Spread the views over the work area, and tilt the hand more. "
+                "An arm with loose joints needs a larger --tolerance"
             )
         if abs(fit.print_scale - 1) > _PRINT_TOLERANCE:
             raise BadFit(

@@ -47,8 +47,9 @@ def examine(
     eye = Eye(node, profile, camera_pose, hardware)
     _listen(robot, [*joints, *cameras, *controllers.streams], wait, seconds)
 
-    # First, while the frames are fresh.
-    sights = list(eye.check(heard=all(stream.times for stream in (*joints, *cameras))))
+    heard = all(stream.times for stream in (*joints, *cameras))
+    robot.spin_until(lambda: not heard or eye.sees, wait)
+    sights = list(eye.check(heard))  # Now, while the frames are fresh.
     for stream in (*joints, *cameras):
         yield from streams.check_stream(stream, seconds if hardware else None)
     if hardware:
@@ -97,7 +98,7 @@ def _listen(robot: RobotNode, heard: list[Stream], wait: float, seconds: float) 
         fetch()
         return all(stream.times or not stream.publishers for stream in heard)
 
-    robot.spin_until(all_flow, min(wait, seconds + _SETTLING))
+    robot.spin_until(all_flow, wait)
     for stream in heard:
         stream.restart()
     robot.spin_until(fetch, seconds)

@@ -41,7 +41,7 @@ class Eye:
         self._profile, self._posed, self._hardware = profile, not hardware, hardware
         self._findings: list[Finding] = []
         self._seen: tuple[Frame, JointState] | None = None
-        self._seen_at, self._patience = 0.0, _SILENCE + 1 / profile.camera.rate
+        self._seen_at, self._patience = -np.inf, _SILENCE + 1 / profile.camera.rate
         self._sight: Sight | None = None
         if hardware:
             self._findings.append(self._calibrate(source))
@@ -50,12 +50,16 @@ class Eye:
         except DocumentError as error:
             self._findings.append(failure("camera", str(error), "Mend that field of the profile."))
 
+    @property
+    def sees(self) -> bool:
+        return time.monotonic() - self._seen_at < self._patience
+
     def check(self, heard: bool) -> Iterator[Finding]:
         """Unless every topic was `heard`, it goes without saying that there is no frame."""
         yield from self._findings
         if self._sight is None or not heard:
             return
-        if self._seen is None or time.monotonic() - self._seen_at > self._patience:
+        if self._seen is None or not self.sees:
             remedy = "Mend that in the driver or the profile; docs/camera.md lists what is read."
             yield failure("frames", self._sight.silence(self._patience), remedy)
             return
