@@ -18,7 +18,8 @@ class _Client:
     """Follows one goal at a time. It never cancels: a gripper would let go, and an arm jolt."""
 
     def __init__(self, node: Node, kind: Any, name: str) -> None:
-        self._client, self._name = ActionClient(node, kind, name), name
+        self._client: ActionClient = ActionClient(node, kind, name)
+        self._name = name
         self._open: Future | None = None
         self._refusal = ""
 
@@ -66,12 +67,13 @@ class ArmAction(_Client):
     def __init__(self, node: Node, driver: Driver) -> None:
         super().__init__(node, FollowJointTrajectory, driver.arm_action)
 
-    def offer(self, command: JointTrajectory) -> bool:
-        """Send `command` as a goal, unless one is open. Returns whether it did."""
-        if self._open is not None:
-            return False
+    @property
+    def pending(self) -> bool:
+        """Whether the goal is still on its way, and would replace later commands on arrival."""
+        return self._open is not None and not self._open.done()
+
+    def send(self, command: JointTrajectory) -> None:
         self._send(FollowJointTrajectory.Goal(trajectory=command))
-        return True
 
     def _ended(self, response: Any) -> None:
         if response.status != GoalStatus.STATUS_SUCCEEDED:

@@ -178,7 +178,9 @@ class Controller:
     def _clock_jumped(self, seconds: float) -> None:
         self._wait_until = self._thawing_until = -math.inf
         direction = "back" if seconds < 0 else "forward"
-        message = f"A clock jumped {direction} by {abs(seconds):.2f} s. Check the time settings."
+        message = (
+            f"A clock jumped {direction} by {abs(seconds):.2f} s. Check the clocks and the load."
+        )
         self._fail(TaskError(ErrorCode.STALE_SENSOR, message))
         # A controller that takes the last command for a future one drifts on toward it.
         self._robot.arm.repeat()

@@ -31,6 +31,7 @@ class Link:
         self._node, self._inbox = node, JointInbox(node, node.profile, node.hardware)
         self._skew, self._speed = 0.0, 1.0
         self._running, self._speed_heard = True, -math.inf
+        self._moving_until = -math.inf
         self._arm_action: ArmAction | None = None
         self._gripper_action: GripperAction | None = None
         if driver.needs_control_msgs:
@@ -58,16 +59,20 @@ class Link:
         refusal = self._controller_fault()
         return Conditions(
             self._speed,
+            may_move=not (self._arm_action and self._arm_action.pending),
             fault=refusal or self._sensor_fault(now),
             following=refusal is None,
             clock_jump=change if jumped else 0.0,
         )
 
-    def send(self, command: Trajectory) -> None:
+    def send(self, now: float, command: Trajectory) -> None:
         if command.joints[0] == self._node.profile.arm.joints[0]:
             message = trajectory_to_msg(replace(command, start=command.start + self._skew))
-            if not (self._arm_action and self._arm_action.offer(message)):
+            if self._arm_action and now >= self._moving_until:
+                self._arm_action.send(message)
+            else:
                 self._arm_out.publish(message)
+            self._moving_until = command.start + command.times[-1]
         elif self._gripper_action:
             self._gripper_action.send(command)
         else:

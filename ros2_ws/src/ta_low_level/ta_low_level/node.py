@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from builtin_interfaces.msg import Time
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -97,8 +98,9 @@ class LowLevelNode(StackNode):
         return "stopped: call `resume`" if self._controller.stopped else ""
 
     def close(self) -> None:
-        for command in self._controller.hold(self.now(), self._link.joints):
-            self._link.send(command)
+        now = self.now()
+        for command in self._controller.hold(now, self._link.joints):
+            self._link.send(now, command)
         outcome = Outcome(ErrorCode.STOPPED, "The low level was shut down.")
         if self._chore:
             self._chore.set_result(outcome)
@@ -126,7 +128,7 @@ class LowLevelNode(StackNode):
 
     def _on_stop(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         self._controller.stop(self.now())
-        self._link.forget_goals()
+        self._control(self.now())
         return Trigger.Response(success=True, message="The arm holds still until `resume`.")
 
     def _on_resume(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
@@ -142,15 +144,15 @@ class LowLevelNode(StackNode):
 
     async def _do(self, begin: Callable[[float], None]) -> Trigger.Response:
         outcome = _BUSY
-        if not self._controller.busy:
-            self._chore = chore = Future(executor=self.executor)
+        if not (self._controller.busy or self._chore or (self._server and self._server.active)):
+            self._chore = Future(executor=self.executor)
             self._link.forget_goals()
             begin(self.now())
-            outcome = await chore
+            outcome = cast(Outcome, await self._chore)
         return Trigger.Response(success=outcome.success, message=outcome.message)
 
     def _start(self, goal: FollowInstruction.Goal) -> None:
-        if self._server and self._controller.busy:
+        if self._server and self._chore:
             self._server.finish(_BUSY)
             return
         self._link.forget_goals()
@@ -158,9 +160,16 @@ class LowLevelNode(StackNode):
 
     def _cancel(self) -> None:
         self._controller.cancel(self.now())
+        self._control(self.now())
 
     def _step(self) -> None:
-        controller, link, now = self._controller, self._link, self.now()
+        now = self.now()
+        self._control(now)
+        self._heartbeat_out.publish(from_seconds(Time, now))
+        self._report(now)
+
+    def _control(self, now: float) -> None:
+        controller, link = self._controller, self._link
         for arrival in take(self._scenes):
             self._scene = scene_from_msg(arrival.message)
         if not controller.acting:
@@ -172,9 +181,7 @@ class LowLevelNode(StackNode):
         if self.hardware:
             commands = controller.still_valid(commands, self.now() - now)
         for command in commands:
-            link.send(command)
-        self._heartbeat_out.publish(from_seconds(Time, now))
-        self._report(now)
+            link.send(now, command)
 
     def _with_planner(self, now: float, conditions: Conditions) -> Conditions:
         """The arm waits for a planner that has fallen silent, which could not cancel the move."""
@@ -183,7 +190,7 @@ class LowLevelNode(StackNode):
         if self._chore or conditions.fault or not self._controller.acting:
             return conditions
         if (silence := self._planner.silence(now)) <= self.profile.safety.planner_timeout:
-            return replace(conditions, may_move=not self._planner.is_late(now))
+            return replace(conditions, may_move=False) if self._planner.is_late(now) else conditions
         self._planner.forget()
         message = (
             f"The planner's heartbeat has stopped for {silence:.1f} s. "

@@ -13,7 +13,7 @@ import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
-from ta_core.scene import Scene
+from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame, JointState
 
 from ta_low_level import direct
@@ -55,6 +55,7 @@ class Robot:
         self.may_move = True
         """While False, the arm waits on its path."""
         self._lookout: Lookout | None = None
+        self._last_held: SceneObject | None = None
         self._hand_is_known = False
 
     def observe(
@@ -77,6 +78,7 @@ class Robot:
     @grip.setter
     def grip(self, grip: Grip | None) -> None:
         self.arm.load = grip
+        self._last_held = grip.item if grip else self._last_held
 
     @property
     def position(self) -> Array:
@@ -105,7 +107,10 @@ class Robot:
             if self.now > deadline:
                 raise self.views.stale()
             yield
-        self._lookout = Lookout(view) if self.hardware else None
+        if self.at_home:
+            self._last_held = None
+        if self.hardware:
+            self._lookout = Lookout(view, self._tool, self._last_held)
         return view
 
     def planned(self) -> Action[None]:
@@ -211,6 +216,10 @@ class Robot:
         while self.hardware and not self.feedback.arm_is_still(self.now) and self.now < deadline:
             yield
 
+    @property
+    def _tool(self) -> Array:
+        return self.kinematics.forward(self.feedback.state.arm)[:3, 3]
+
     def _play(self, motion: Motion, route: Route, watch: Watch, early: float) -> Action[None]:
         self.feedback.check(self.now)
         self.arm.play(motion)
@@ -240,7 +249,7 @@ class Robot:
     def _may_go_on(self, route: Route, watch: Watch) -> bool:
         """Raises TaskError if the camera shows that the arm must not."""
         if self._lookout:
-            self._lookout.check(route, self.views.live())
+            self._lookout.check(route, self.views.live(), self._tool)
         watch.check(route, self.view)
         in_doubt = self._lookout is not None and self._lookout.in_doubt
         return self.may_move and not in_doubt and not self.arm.paused

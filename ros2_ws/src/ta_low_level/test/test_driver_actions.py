@@ -80,19 +80,21 @@ def test_a_gripper_gets_its_goals_in_order_and_an_abort_is_no_fault(wire, grippe
     assert sent == [0.03, 20.0] and not client.fault
 
 
-def test_the_arm_keeps_one_goal_open_and_says_why_it_ended(wire):
+def test_the_arms_goal_says_why_it_ended(wire):
     kind, client = (
         kinds.FollowJointTrajectory,
         actions.ArmAction(wire.node, Driver(arm_action="command")),
     )
     wire.serve(kind, client)
-    assert client.offer(JointTrajectory()) and not client.offer(JointTrajectory())
-    wire.spin_until(lambda: wire.goals)
+    client.send(JointTrajectory())
+    assert client.pending
+    wire.spin_until(lambda: wire.goals and not client.pending)
     wire.abort(kind.Result(error_string="Aborted due to path tolerance violation"))
     wire.spin_until(lambda: client.fault)
     assert "path tolerance violation" in client.fault
     client.forget()
     wire.answer = GoalResponse.REJECT
-    assert not client.fault and client.offer(JointTrajectory())
+    assert not client.fault
+    client.send(JointTrajectory())
     wire.spin_until(lambda: client.fault)
     assert "rejected a goal" in client.fault

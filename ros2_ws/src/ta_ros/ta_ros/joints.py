@@ -24,7 +24,7 @@ _BACKLOG = 0.5
 """Seconds of states that are kept for a busy node."""
 _NAMES = slice(12, 76)
 """The bytes after an encoded state's stamp. With its length they tell publishers apart."""
-_SKEW_SECONDS = 3
+_SKEW_SECONDS = 10
 _NAN_GRACE, _SILENCE = 0.1, 0.5
 
 

@@ -31,19 +31,19 @@ class Driver(Section):
     """The gripper's topic or action. Left out, `gripper.command_topic`."""
     joint_state_topics: tuple[Name, ...] = ()
     """Left out, `arm.joint_state_topic`."""
-    joint_state_rate: float = Field(0.0, ge=20, le=2000)
+    joint_state_rate: float = Field(default=0.0, ge=20, le=2000)
     """Of the arm's joints. Left out, `arm.joint_state_rate`."""
     speed_scaling_topic: Name = ""
     """A Float64: the percentage of full speed at which the controller runs trajectories."""
     running_topic: Name = ""
     """A latched Bool that is false while the robot takes no commands."""
-    latency: float = Field(0.03, gt=0, le=0.2)
+    latency: float = Field(default=0.03, gt=0, le=0.2)
     """The longest that a joint state and a command take on their ways, together."""
-    servo_lag: float = Field(0.03, ge=0, le=0.2)
+    servo_lag: float = Field(default=0.03, ge=0, le=0.2)
     """By how many seconds the joints trail their set points."""
-    backlash: float = Field(0.002, ge=0, le=0.1)
+    backlash: float = Field(default=0.002, ge=0, le=0.1)
     """How many radians from its set point a joint may come to rest."""
-    squeeze: float | None = Field(None, ge=0.01, le=0.2)
+    squeeze: float | None = Field(default=None, ge=0.01, le=0.2)
     """How far inside an object's width a grasp aims. Left out, it aims to close all the way."""
 
     @model_validator(mode="after")
@@ -88,16 +88,16 @@ class Safety(Section):
 
     keep_out: tuple[Box, ...] = ()
     """No part of the arm, and nothing that it carries, enters these."""
-    max_tool_speed: float = Field(0.25, ge=0.01, le=2)
-    stop_time: float = Field(0.3, ge=0.2, le=2)
+    max_tool_speed: float = Field(default=0.25, ge=0.01, le=2)
+    stop_time: float = Field(default=0.3, ge=0.2, le=2)
     """From a stop, a cancel or a node's death until the arm rests. A longer one allows speed."""
-    max_tracking_error: float = Field(0.03, gt=0, le=0.2)
+    max_tracking_error: float = Field(default=0.03, gt=0, le=0.2)
     """Radians from the commanded path, beyond the driver's lag and backlash."""
-    camera_timeout: float = Field(1.0, gt=0, le=10)
+    camera_timeout: float = Field(default=1.0, gt=0, le=10)
     """Seconds without a new scene, beyond the camera's period, that end a move."""
-    planner_timeout: float = Field(2.0, gt=0, le=10)
+    planner_timeout: float = Field(default=2.0, gt=0, le=10)
     """Seconds without its heartbeat that end a move. The arm waits from the first missed beats."""
-    max_pause: float = Field(10.0, ge=0, le=600)
+    max_pause: float = Field(default=10.0, ge=0, le=600)
     """Seconds for which the pendant may pause a move before it is given up."""
 
 
