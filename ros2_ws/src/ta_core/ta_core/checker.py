@@ -252,8 +252,8 @@ def _is_line(members: list[SceneObject], course: str, scene: Scene, area: Worksp
     xy = np.array([o.xy for o in members])
     if course:
         axis = course_axis(course, area)
-        straight = np.ptp(xy @ np.array([-axis[1], axis[0]])) <= 2 * LINE_WIDTH
+        straight = np.ptp(xy @ np.array([-axis[1], axis[0]])) <= 2 * LINE_WIDTH * area.scale
         return bool(straight and (course not in SIDES or (np.diff(xy @ axis) > CONTACT).all()))
     first, last = max(combinations(xy, 2), key=lambda ends: math.dist(*ends))
     axis = (last - first) / math.dist(first, last)
-    return bool(project(xy - first, axis)[1].max() <= LINE_WIDTH)
+    return bool(project(xy - first, axis)[1].max() <= LINE_WIDTH * area.scale)

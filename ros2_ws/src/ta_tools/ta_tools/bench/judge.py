@@ -67,9 +67,9 @@ def tower(items: Sequence[SceneObject]) -> bool:
     return on_table(items[0]) and all(on(upper, lower) for lower, upper in pairwise(items))
 
 
-def row(items: Sequence[SceneObject]) -> bool:
+def row(items: Sequence[SceneObject], scale: float = 1.0) -> bool:
     """Along y, in any order."""
-    return bool(np.ptp([item.xy[0] for item in items]) <= 0.04) and on_table(*items)
+    return bool(np.ptp([item.xy[0] for item in items]) <= 0.04 * scale) and on_table(*items)
 
 
 def grouped_by_color(items: Sequence[SceneObject], scale: float = 1.0) -> bool:

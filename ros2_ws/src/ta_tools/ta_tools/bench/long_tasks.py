@@ -55,12 +55,18 @@ def _tower(rng: Generator, profile: Profile) -> Trial:
 def _line(rng: Generator, profile: Profile) -> Trial:
     draft, area = Draft.varied(rng, profile, fewest=5), profile.workspace
     items = draft.sample(draft.loose(), draft.choose((5, 6)))
-    require(not any(judge.row(some) for some in combinations(items, len(items) - _MOVES + 1)))
+    require(
+        not any(
+            judge.row(some, area.scale) for some in combinations(items, len(items) - _MOVES + 1)
+        )
+    )
     lane = np.linspace(-1, 1, 12) * (area.half_size[1] - 0.08 * area.spread) + area.centre[1]
     require(any(all(draft.has_room((x, y), *items) for y in lane) for x, _ in draft.spots()))
     words, selector = _listed(draft, items)
     sentence, goal = f"put {words} in a horizontal line", f"line({selector}, horizontal)"
-    return Trial(draft.spec, sentence, goal, items, lambda end: judge.row(_now(items, end)))
+    return Trial(
+        draft.spec, sentence, goal, items, lambda end: judge.row(_now(items, end), area.scale)
+    )
 
 
 def _sort(rng: Generator, profile: Profile) -> Trial:
@@ -144,9 +150,8 @@ LONG_TASKS: dict[str, Callable[[Generator, Profile], Trial]] = {
 def beyond(profile: Profile) -> set[str]:
     """The kinds that an arm lacks the height or the room for."""
     area = profile.workspace
-    tall = within_reach(profile, area.centre, 5 * CUBE * area.scale)
-    roomy = capacity(area) >= _ROOM_TO_SORT
-    return {kind for kind, able in (("tower", tall), ("sort", roomy), ("bowls", roomy)) if not able}
+    kinds = set() if within_reach(profile, area.centre, 5 * CUBE * area.scale) else {"tower"}
+    return kinds if capacity(area) >= _ROOM_TO_SORT else kinds | {"line", "sort", "bowls"}
 
 
 class PasserBy:
