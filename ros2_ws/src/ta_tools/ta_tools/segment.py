@@ -6,9 +6,10 @@ import sys
 from pathlib import Path
 
 from ta_core.documents import write_safely
+from ta_core.errors import TaskError
 
 from ta_tools.bags.messages import BagError
-from ta_tools.bags.options import Source, add_source_arguments, refusing
+from ta_tools.bags.options import Source, add_call_argument, add_source_arguments, refusing
 from ta_tools.bags.reading import Bag
 
 
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the folder for segments.json and segments.html; by default runs/segments/BAG",
     )
     parser.add_argument("--json", action="store_true", help="print the JSON in place of a table")
+    add_call_argument(parser)
     add_source_arguments(parser, "robot", "world_model_weights")
 
 
@@ -30,8 +32,15 @@ def main(args: argparse.Namespace) -> int:
     if out.exists() and not out.is_dir():
         raise BagError(f"--out names a folder, and {out} is a file")
     found = source.survey(bag)
-    from ta_tools.bags.reports import as_document, as_page  # Needs torch, as the survey did.
+    # Imported here, so that a bad argument is refused without waiting for torch.
+    from ta_tools.bags.naming import Naming
+    from ta_tools.bags.reports import as_document, as_page
 
+    try:
+        found.moves = Naming(found, args.call).moves(source.profile.workspace)
+    except (BagError, TaskError) as error:  # The segments are worth having without the names.
+        found.notes.append(f"Things are not named: {error}")
+        print(found.notes[-1], file=sys.stderr)
     document = as_document(found, source.profile.name)
     text = json.dumps(document, indent=2, ensure_ascii=False)
     write_safely(out / "segments.json", f"{text}\n".encode())

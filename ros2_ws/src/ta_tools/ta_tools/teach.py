@@ -7,7 +7,7 @@ from pathlib import Path
 from ta_core.routines import Routine, list_routines, path_for, routines_folder, save_routine
 
 from ta_tools.bags.messages import BagError
-from ta_tools.bags.options import Source, add_source_arguments, refusing
+from ta_tools.bags.options import Source, add_call_argument, add_source_arguments, refusing
 from ta_tools.bags.reading import Bag
 
 _COMMENT = """From `./ta teach`. Edit it freely: it is read each time that you say its name.
@@ -17,13 +17,7 @@ spot(OBJECT, X, Y) counts from the work area's corner of lowest x and y."""
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", help='what you will say, such as "set the table"')
     parser.add_argument("bag", nargs="?", type=Path, help="with neither, it lists the routines")
-    parser.add_argument(
-        "--call",
-        action="append",
-        default=[],
-        metavar="PHRASE",
-        help='your words for one of the things on the table, such as "white mug"',
-    )
+    add_call_argument(parser)
     parser.add_argument(
         "--moved-only", action="store_true", help="leave out what stood still all along"
     )

@@ -3,6 +3,7 @@
 import copy
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from ta_core.profile import load_profile
 from ta_core.scene_file import load_scene
 from ta_tools.batch import run_task
 from ta_tools.bench import judge
-from ta_tools.bench.tasks import KnownGoal, verdict
+from ta_tools.bench.tasks import KnownGoal, make_trial, verdict
 from ta_tools.bench.trials import Trial, draw
 from ta_tools.cli import main
 from ta_tools.parts import load_parts
@@ -65,6 +66,34 @@ def test_objects_come_and_go_and_only_going_is_a_surprise(parts, clean):
     assert [len(b.states) for b in beliefs] == [0, 5, 6, 6]
     assert not any(b.boundaries for b in beliefs)
     assert monitor.observe(replace(scene, stamp=0.61), joints) is None
+
+
+def test_slow_carrying_and_a_fixed_jaws_release_are_no_surprise(parts):
+    profile = load_profile(robot_path("so101"))
+    trial = make_trial(profile, "single", 3, 2)[0]
+    episode = run_task(profile, KnownGoal(trial.goal), "move", trial.scene_spec, 2, None, parts)
+    assert episode.result.success and not any(b.surprising for b in episode.beliefs)
+
+    def between(a, b, share):
+        """The view that a slower arm would have given on its way from one to the next."""
+        (scene, joints), (later, ahead) = a, b
+        objects = [
+            replace(
+                o,
+                position=tuple(
+                    np.add(o.position, share * np.subtract(later[o.id].position, o.position))
+                ),
+            )
+            for o in scene
+            if o.id in later and not o.visible
+        ]
+        positions = {k: q + share * (ahead.positions[k] - q) for k, q in joints.positions.items()}
+        return scene.with_objects(*objects), replace(joints, positions=positions)
+
+    slow = [between(a, b, k / 4) for a, b in pairwise(episode.views) for k in range(4)]
+    monitor = Monitor(profile, parts.world_model)
+    beliefs = [monitor.observe(replace(s, stamp=0.2 * k), j) for k, (s, j) in enumerate(slow)]
+    assert not any(belief.surprising for belief in beliefs)
 
 
 @pytest.mark.parametrize(("kind", "seed"), [("sphere", 1), ("base", 1)])

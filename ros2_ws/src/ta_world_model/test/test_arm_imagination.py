@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import pytest
 from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode, TaskError
@@ -42,6 +44,13 @@ def imagine():
 
 def fallen(scene, meant):
     return {o.id for o in meant if math.dist(o.position, scene[o.id].position) > 0.01}
+
+
+def test_a_pile_with_a_thing_that_is_no_plain_shape_is_not_judged(imagine):
+    corners = np.array(list(product((-0.02, 0.0, 0.02), repeat=3)), np.float32)
+    scene = LEANING.with_objects(replace(LEANING[0], label="object", points=corners))
+    [prospect] = imagine(scene, [move(3, 0.5, 0.025, 0.15)])
+    assert prospect.risk == 0 and prospect.scene[2] == scene[2]
 
 
 def test_a_leaning_stack_falls_under_a_load_unless_that_is_set_back(imagine):

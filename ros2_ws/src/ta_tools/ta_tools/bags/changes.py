@@ -33,4 +33,4 @@ def describe(moved: SceneObject, before: Scene, area: Workspace, skill: str) -> 
     words, statement = captioner.describe_move(fact, moved, before, area)
     if skill in ("push", "knock") and fact.name != "off":
         words = f"{skill} {words.partition(' ')[2]}"
-    return words, Change(before, moved, fact, statement)
+    return words, Change(before, moved, fact, statement, moved.id)

@@ -144,13 +144,13 @@ class MoveFinder:
             near = math.dist(rest.seen.tool, rest.item.position) < _KNOCK
             rest.skill = "knock" if near else "by_hand"
             start, end = rest.seen.scene.stamp + _HALF_VIEW, since - _HALF_VIEW
-            self._emit(rest, replace(item, id=rest.item.id), start, max(start, end), moment)
+            self._emit(rest, item, start, max(start, end), moment)
         if rest:
             del self._rests[rest.item.id]
         self._rests[item.id] = _Rest(item, moment)
 
     def _former_self(self, item: SceneObject, scene: Scene) -> _Rest | None:
-        """Perception gives a new id to what a hand has hidden on its way."""
+        """Of an object that has turned up under a new id."""
         gone = [r for i, r in self._rests.items() if i not in scene and not r.skill]
         alike = [rest for rest in gone if _alike(rest.item, item)]
         return min(alike, key=lambda rest: _distance(rest.item, item), default=None)
@@ -163,7 +163,9 @@ class MoveFinder:
         name = captioner.name(rest.item, before, self.area)
         caption, change = f"{'push' if rest.skill == 'push' else 'take'} {name} away", None
         if moved:
-            caption, change = describe(moved, before, self.area, rest.skill)
+            same = replace(moved, id=rest.item.id)
+            caption, change = describe(same, before, self.area, rest.skill)
+            change = replace(change, later_id=moved.id)
         pictures = rest.seen.picture, moment.picture
         self.moves.append(Segment(start, end, rest.skill, caption, name, change, pictures))
 

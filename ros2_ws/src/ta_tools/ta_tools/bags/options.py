@@ -33,6 +33,16 @@ def add_source_arguments(parser: argparse.ArgumentParser, *launch_arguments: str
     )
 
 
+def add_call_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--call",
+        action="append",
+        default=[],
+        metavar="PHRASE",
+        help='your words for one of the things on the table, such as "white mug"',
+    )
+
+
 @dataclass(frozen=True)
 class Source:
     """The robot whose topics a bag holds."""

@@ -17,6 +17,8 @@ class Change:
     fact: Fact
     """What the caption says of it."""
     statement: Call
+    later_id: int
+    """Perception may give a new id to what a hand has hidden on its way."""
 
     @property
     def after(self) -> Scene:
