@@ -54,8 +54,9 @@ class Cavity:
         self.centre, self._points = centre, points
         self._spaces: dict[int, Patch] = {}
         heights = points[np.linalg.norm(points[:, :2] - centre, axis=1) < 0.6 * radius, 2]
-        heights = heights if len(heights) else points[:, 2].min(keepdims=True) + _ROUGHNESS
-        self.floor = float(np.median(heights[heights > heights.max() - _ROUGHNESS * 0.75]))
+        # A camera cannot tell a thin floor from the table under it.
+        heights = np.append(heights, least := points[:, 2].min() + _ROUGHNESS)
+        self.floor = float(max(np.median(heights[heights > heights.max() - 0.003]), least))
         self._rim = _rim_level(points)
 
     @property

@@ -109,7 +109,7 @@ class SceneObject:
     @property
     def is_squat(self) -> bool:
         """Whether it is too low to topple."""
-        return self.extents[2] <= 1.1 * min(self.extents[:2]) + CONTACT
+        return self.extents[2] <= max(1.2 * min(self.extents[:2]), 4 * CONTACT)
 
     @property
     def slides(self) -> bool:
