@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import re
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -20,6 +21,7 @@ from ta_tools.robustness.mishaps import MISHAPS
 from ta_tools.robustness.trials import Record
 
 _ROBOTS = ("panda", "ur5", "so101")
+_MOST_JOBS = 4
 _FULL = {"tasks": 20, "faults": 300, "calibrations": 1, "memory_tasks": 200}
 _QUICK = {"tasks": 1, "faults": 30, "calibrations": 0, "memory_tasks": 0}
 _SIZES = {
@@ -41,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = f"of fault: {', '.join(MISHAPS)}"
     parser.add_argument("--kinds", nargs="+", choices=MISHAPS, metavar="KIND", help=kinds)
     parser.add_argument("--only", nargs="+", default=(), help="trials to run again: task3 fault12")
-    parser.add_argument("--jobs", type=int, default=3, help="how many robots run side by side")
+    jobs = min(len(os.sched_getaffinity(0)), _MOST_JOBS)
+    parser.add_argument("--jobs", type=int, default=jobs, help="launches side by side; one a core")
     parser.add_argument("--logs", type=Path, default=Path("runs/robustness"), help="a folder")
 
 
@@ -80,11 +83,14 @@ def _on_the_wall_clock(args: argparse.Namespace, tasks: int, faults: int) -> dic
         print(NO_ACTIONS)
     each, kinds = math.ceil(faults / len(args.robots)), tuple(args.kinds or MISHAPS)
     campaigns = [
-        Campaign(robot, args.seed, tasks, each, kinds, tuple(args.only), args.logs)
+        Campaign(robot, args.seed, sort, size, kinds, tuple(args.only), args.logs)
+        for sort, size in (("fault", each), ("task", tasks))
         for robot in args.robots
     ]
+    records: dict[str, dict[str, Record]] = {robot: {} for robot in args.robots}
     with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
-        records = dict(zip(args.robots, pool.map(Campaign.run, campaigns), strict=True))
+        for campaign, found in zip(campaigns, pool.map(Campaign.run, campaigns), strict=True):
+            records[campaign.robot] |= found
     return summarise(records) | {"used_actions": has_actions()}
 
 

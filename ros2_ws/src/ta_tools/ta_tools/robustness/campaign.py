@@ -1,4 +1,4 @@
-"""All of one robot's trials, in one launch unless that breaks down."""
+"""A robot's trials of one sort, in one launch unless that breaks down."""
 
 import math
 import sys
@@ -26,18 +26,20 @@ _TASKS, _FAULTS, _DECK = range(3)
 class Campaign:
     robot: str
     seed: int
-    tasks: int
-    faults: int
+    sort: str
+    """`task` or `fault`, with which the names of its trials begin."""
+    size: int
+    """How many tasks, or faults that take effect."""
     kinds: tuple[str, ...]
     only: tuple[str, ...]
-    """Names of trials, such as `task3` and `fault12`, in place of `tasks` and `faults`."""
+    """Names of trials, such as `task3` and `fault12`, in place of `size`."""
     logs: Path
 
     def run(self) -> dict[str, Record]:
         """By the trials' names. Raises TimeoutError or NodeDied if the nodes do not start."""
         records: dict[str, Record] = {}
-        log = self.logs / f"{Path(self.robot).stem}.log"
-        log.write_text("")
+        log = self.logs / f"{Path(self.robot).stem}-{self.sort}s.log"
+        log.unlink(missing_ok=True)
         with ExitStack() as launch:
             rig: Rig | None = None
             while name := self._next(records):
@@ -50,18 +52,21 @@ class Campaign:
         return records
 
     def _next(self, records: dict[str, Record]) -> str:
-        names = self.only or [f"task{k}" for k in range(self.tasks)]
-        injected = sum(len(record.injections) for record in records.values())
-        if not self.only and injected < self.faults:
+        if self.only:
+            names = [name for name in self.only if name.startswith(self.sort)]
+        elif self.sort == "task":
+            names = [f"task{k}" for k in range(self.size)]
+        elif sum(len(record.injections) for record in records.values()) < self.size:
             # Twice what it should take, since a fault that has no effect does not count.
-            most = 2 * math.ceil(self.faults / _FAULTS_A_TRIAL)
-            names = [*names, *(f"fault{k}" for k in range(most))]
+            names = [f"fault{k}" for k in range(2 * math.ceil(self.size / _FAULTS_A_TRIAL))]
+        else:
+            return ""
         return next((name for name in names if name not in records), "")
 
     def _try(self, rig: Rig, name: str, say: Callable[[str], None]) -> tuple[Record, bool]:
         """Also returns whether the launch is fit for another trial."""
-        stream = _TASKS if name.startswith("task") else _FAULTS
-        number = int(name.removeprefix("task").removeprefix("fault"))
+        stream = _TASKS if self.sort == "task" else _FAULTS
+        number = int(name.removeprefix(self.sort))
         trial, intact = Trial(rig, self._rng(stream, number), say), True
         try:
             if stream == _TASKS:

@@ -44,11 +44,12 @@ _SERVICES = {
     "sim/disturb": DisturbSim,
 }
 _NEEDED = ("perception", "low_level", "language_planner")
-_NICENESS = {"ta_sim": 0, "ta_low_level": 2, "ta_perception": 4, "ta_language_planner": 6}
+_NICENESS = {"ta_sim": 0, "ta_low_level": 2, "ta_perception": 2, "ta_language_planner": 5}
 _NICEST = 10
 _BACKLOG = 1000
 _START_UP, _RETRY = 120.0, 2.0
-_FRESH_VIEWS = 4
+_SETTLED, _FIRST_VIEW = 0.3, 5.0
+"""Seconds after a reset from which a view counts, and for which one is awaited."""
 _LIFTED = 0.01
 
 
@@ -87,6 +88,7 @@ class Rig:
         self._joints_in = inbox(JointState, "sim/joints")
         self._skew_in = inbox(Float64, "sim/skew", LATCHED)
         self._truth_in = inbox(msg.Scene, "sim/truth")
+        self._scene_in = inbox(msg.Scene, "scene", 1)
         self._reports_in = inbox(DiagnosticArray, "/diagnostics")
         self.monitor.stop(-math.inf)
         for package in stack.nodes:
@@ -142,13 +144,19 @@ class Rig:
         raise TimeoutError(f"the nodes are not ready: {'; '.join(problems())}")
 
     def reset(self, scene: Path | None = None, seed: int = 0) -> None:
-        """As an owner would: stop the arm, lay the table anew, and resume."""
+        """As an owner would: stop, lay the table anew, wait until it is seen, and resume."""
         self.stop()
         self.wait(_RETRY, lambda: not self.moving)
         response = self.call("sim/reset", scene=str(scene or ""), seed=seed)
         if not response.success:
             raise ValueError(response.message)
-        self.wait(_FRESH_VIEWS / self.profile.camera.rate)
+        since = time.time() + _SETTLED
+
+        def is_seen() -> bool:
+            views = (arrival.message for arrival in take(self._scene_in))
+            return any(view.arm_clear and to_seconds(view.header.stamp) > since for view in views)
+
+        self.wait(_FIRST_VIEW, is_seen)
         self.resume()
 
     def signal(self, package: str, number: signal.Signals) -> None:
