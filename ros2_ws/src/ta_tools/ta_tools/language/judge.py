@@ -34,6 +34,8 @@ def same_meaning(written: Goal, meant: Goal) -> bool:
         if ours.name != theirs.name or ours.name == "routine" or ours.args[1:] != theirs.args[1:]:
             return False
         written, meant = (Goal(((Call("table", c.args[:1]),),)) for c in (ours, theirs))
+    if _free_text(written) != _free_text(meant):
+        return False
     outcomes = [_resolve(written, scene) == resolved for scene, resolved in _scenes_for(meant)]
     return all(outcomes) if outcomes else not acts(written, meant) and not is_refusal(meant)
 
@@ -51,8 +53,11 @@ def acts(written: Goal, meant: Goal) -> bool:
 
 def _plain_scenes_for(goal: Goal) -> list[tuple[Scene, Resolved]]:
     """Words that were taken for a name, in a sentence that names nothing, fit no object."""
-    named = any(f.name == '"' for term in goal.terms() for f in term.filters)
-    return [] if named else _scenes_for(goal)
+    return [] if _free_text(goal) else _scenes_for(goal)
+
+
+def _free_text(goal: Goal) -> set[str]:
+    return {term.phrase for term in goal.terms() if any(look.args for look in term.looks)}
 
 
 def _resolve(goal: Goal, scene: Scene) -> Resolved | None:
@@ -122,7 +127,7 @@ def _random_table(goal: Goal, rng: random.Random) -> Scene:
             color,
             (0, 0, 0),
             (0.16, 0.16, 0.04) if shape == "bowl" else (size,) * 3,
-            names=(phrase,),
+            names=(phrase,) if phrase else (),
         )
         if objects and item.movable and rng.random() < 0.3:
             base = objects[-1]
