@@ -1,6 +1,7 @@
 """One URDF serves RViz, the simulator and the kinematics."""
 
 from copy import deepcopy
+from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
@@ -10,6 +11,13 @@ import mujoco
 from ta_core.assembly import assemble
 from ta_core.documents import DocumentError
 from ta_core.profile import Profile
+
+_COMPILER = {
+    "fusestatic": "false",
+    "discardvisual": "false",
+    "strippath": "false",
+    "balanceinertia": "true",
+}
 
 
 def robot_description(profile: Profile) -> str:
@@ -34,15 +42,28 @@ def robot_tree(profile: Profile) -> ElementTree.Element:
 
 
 def robot_spec(profile: Profile) -> mujoco.MjSpec:
-    """The robot's collision geometry in the work frame, with a body for every link."""
+    """The robot's collision geometry in the work frame, with a body for every link.
+
+    Raises DocumentError if MuJoCo cannot use it.
+    """
+    text, overlaps = _for_mujoco(profile)
+    spec = mujoco.MjSpec.from_string(text)
+    for one, other in overlaps:
+        spec.add_exclude(bodyname1=one, bodyname2=other)
+    return spec
+
+
+@lru_cache(maxsize=8)
+def _for_mujoco(profile: Profile) -> tuple[str, list[tuple[str, str]]]:
+    """A URDF that is known to compile, and the pairs of links that may overlap."""
     tree = assemble(profile)
-    options = {"fusestatic": "false", "discardvisual": "false", "strippath": "false"}
-    ElementTree.SubElement(ElementTree.SubElement(tree.robot, "mujoco"), "compiler", options)
+    ElementTree.SubElement(ElementTree.SubElement(tree.robot, "mujoco"), "compiler", _COMPILER)
     for link in tree.links.values():
         for visual in link.findall("visual"):
             link.remove(visual)
+    text = ElementTree.tostring(tree.robot, encoding="unicode")
     try:
-        spec = mujoco.MjSpec.from_string(ElementTree.tostring(tree.robot, encoding="unicode"))
+        mujoco.MjSpec.from_string(text).compile()
     except ValueError as error:
         raise DocumentError(f"urdf: {profile.urdf}: {' '.join(str(error).split())}") from None
     # MuJoCo lets neighbours overlap, but not if one is fixed to the world, or within a linkage.
@@ -51,6 +72,4 @@ def robot_spec(profile: Profile) -> mujoco.MjSpec:
     solid = [name for name, link in tree.links.items() if link.find("collision") is not None]
     base = [name for name in solid if name not in tree.below(first)]
     hand = [name for name in solid if name in tree.below(last)]
-    for one, other in (*((name, first) for name in base), *combinations(hand, 2)):
-        spec.add_exclude(bodyname1=one, bodyname2=other)
-    return spec
+    return text, [*((name, first) for name in base), *combinations(hand, 2)]

@@ -190,6 +190,14 @@ def test_a_profile_at_odds_with_its_robot_names_the_field(tmp_path, changes, mes
     assert "\n" not in str(refusal.value)
 
 
+def test_a_mesh_that_cannot_be_read_is_refused_in_one_line(tmp_path):
+    (tmp_path / "part.stl").write_text("solid part")
+    text = shipped("ur5").urdf.read_text().replace("<cylinder", '<mesh filename="part.stl"', 1)
+    (tmp_path / "mine.urdf").write_text(text)
+    with pytest.raises(DocumentError, match=r"^urdf: .*part\.stl"):
+        Kinematics(edited(tmp_path, "ur5", urdf="mine.urdf", urdf_package=None))
+
+
 def drivers_urdf(profile, extra=""):
     """As UR's driver has it: no gripper, a `world` above the base, and meshes that are not here."""
     text = profile.urdf.read_text().replace('xyz="-0.425 0 0"', 'xyz="-0.4262 0 0"')

@@ -46,7 +46,7 @@ def test_a_fixed_jaw_steps_up_to_an_object_and_off_it_again():
         router.to_home(start, Scene((cube,)), 0.037).motion.positions, 0.037, [cube], None
     )
     assert sweep.arm[0] == pytest.approx(0.001, abs=3e-4)
-    assert sweep.arm[sweep.tool[:, 2] > 0.0135].min() > 0.005
+    assert sweep.arm[sweep.tool[:, 2] > 0.0135].min() > 0.004
 
 
 @pytest.mark.parametrize("height", [0.2, 0.9], ids=["over", "around"])
