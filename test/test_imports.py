@@ -29,7 +29,7 @@ MAY_IMPORT = {
     "ta_bringup": SHARED,
     "ta_tools": SHARED | NODES | {"ta_bringup"},
 }
-ROS = re.compile(r"rcl\w*|rosidl_\w+|ament_\w+|launch(_\w+)?|\w+_(msgs|srvs|interfaces)")
+ROS = re.compile(r"rcl\w*|rosidl_\w+|ament_\w+|launch(_\w+)?|tf2_\w+|\w+_(msgs|srvs|interfaces)")
 
 each_package = pytest.mark.parametrize("package", sorted(MAY_IMPORT))
 

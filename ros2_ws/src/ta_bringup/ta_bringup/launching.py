@@ -2,10 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from importlib import resources
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+    TimerAction,
+)
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -14,7 +21,7 @@ from ta_core.signals import Array
 from ta_core.urdf import robot_description
 
 from ta_bringup.arguments import ARGUMENTS
-from ta_bringup.nodes import DISPENSABLE, PREFIX, REMAPPINGS, Stack
+from ta_bringup.nodes import DISPENSABLE, LAST_WORDS, PREFIX, REMAPPINGS, Stack
 
 
 def describe(
@@ -58,7 +65,7 @@ def _nodes(stack: Stack) -> list[Action]:
             remappings=REMAPPINGS,
             prefix=" ".join(PREFIX),
             output="screen",
-            on_exit=None if package in DISPENSABLE else _end_launch,
+            on_exit=None if package in DISPENSABLE else partial(_end_launch, stack),
         )
         for package, parameters in stack.nodes.items()
     ]
@@ -70,13 +77,18 @@ def _typed(parameters: dict) -> dict[str, ParameterValue]:
     return {k: ParameterValue(v, value_type=type(v)) for k, v in parameters.items()}
 
 
-def _end_launch(event: ProcessExited, context: LaunchContext) -> Action | None:
+def _end_launch(stack: Stack, event: ProcessExited, context: LaunchContext) -> Action | None:
     if context.is_shutdown:
         return None
     if event.returncode:
-        # Only an exception makes `ros2 launch` exit with a failure.
-        raise RuntimeError(f"{event.process_name} died, so the other nodes are stopped")
+        fail = OpaqueFunction(function=_fail, args=[event.process_name])
+        return TimerAction(period=LAST_WORDS, actions=[fail]) if stack.hardware else fail
     return Shutdown(reason=f"{event.process_name} ended")
+
+
+def _fail(_: LaunchContext, name: str) -> None:
+    """Only an exception makes `ros2 launch` exit with a failure."""
+    raise RuntimeError(f"{name} died, so the other nodes are stopped")
 
 
 def _rviz(stack: Stack) -> list[Action]:

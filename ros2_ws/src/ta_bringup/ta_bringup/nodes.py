@@ -22,6 +22,8 @@ REMAPPINGS = (("/clock", "clock"), ("/tf", "tf"), ("/tf_static", "tf_static"))
 """Brings these into the namespace too, so that two stacks can run side by side."""
 DISPENSABLE = ("ta_world_model", "ta_viz", "ta_viz.web")
 """If one of these ends, the others run on."""
+LAST_WORDS = 4.0
+"""Seconds for which the others outlive a needed node on hardware, so that a result can name it."""
 
 _PLANNER_NODES = ("ta_language_planner", "ta_world_model")
 _SEEDS, _PORTS = 2**32, 2**16

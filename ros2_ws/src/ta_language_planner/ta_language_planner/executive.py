@@ -3,25 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ta_core import captioner
-from ta_core.binding import bind, ids
+from ta_core.binding import ids
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.foresight import Belief, Imagination
-from ta_core.grammar import parse
 from ta_core.instruction import Instruction, Outcome, Progress, SubgoalState, TaskResult
 from ta_core.mount import CameraMount
 from ta_core.placement import Placer
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.selection import AmbiguousError, Resolver
-from ta_core.statements import Goal
 
 from ta_language_planner.adviser import Adviser
-from ta_language_planner.agenda import Agenda, cheapest_binding
-from ta_language_planner.conversation import EXAMPLE, Conversation, Request
+from ta_language_planner.agenda import Agenda
+from ta_language_planner.conversation import EXAMPLE, Request
 from ta_language_planner.execution import Execution
+from ta_language_planner.interpreter import Interpreter, doubt
 from ta_language_planner.invocation import read_task
-from ta_language_planner.naming import Namer, Names, has_everyday_things
+from ta_language_planner.naming import Namer, has_everyday_things
 from ta_language_planner.reading import MAX_TASK_LENGTH, GoalReader, Reading
 
 _AHEAD = 1.0
@@ -69,13 +66,12 @@ class Executive:
         """`confirm` waits for a yes before each motion. `patience` is for a view, in seconds."""
         self.result: TaskResult | None = None
         self._reader, self._planner, self._imagination = reader, planner, imagination
-        self._namer, self._names = namer, Names(namer)
         self._confirm, self._patience = confirm, patience
         x, y, z = CameraMount(profile).at_home[:3, 3].tolist()
         self._placer = Placer(profile.workspace, profile.hand, (x, y, z))
-        self._conversation = Conversation(profile.workspace)
+        self._interpreter = Interpreter(self._placer, namer)
+        self._conversation, self._names = self._interpreter.conversation, self._interpreter.names
         self._task = _Task("", False, 0.0, Adviser(None, self._placer))
-        self._unseen: Goal | None = None
         self.busy = False
 
     @property
@@ -188,24 +184,24 @@ class Executive:
         task.proposal, task.approved = None, False
 
     def _decide(self, reading: Reading, scene: Scene) -> Instruction | None:
-        task = self._task
-        if task.request is None:
-            if not self._names.look_up(said := parse(reading.goal), scene):
-                self._wait(scene)
-                return None
-            task.request = self._conversation.understand(said, self._names.attached_to(scene))
-        if task.execution is None and not self._names.look_up(task.request.goal, scene):
+        task, interpreter = self._task, self._interpreter
+        task.request = task.request or interpreter.request(reading, scene)
+        if not task.request or not (
+            task.execution or self._names.look_up(task.request.goal, scene)
+        ):
             self._wait(scene)
             return None
         scene = self._names.attached_to(scene)
         if task.request.goal.first.name == "call":
-            self._christen(task.request, reading, scene)
+            self._wait(scene)
+            if done := interpreter.christen(task.request, scene, reading.sure, task.dry_run):
+                self._end(ErrorCode.NONE, done)
             return None
         if task.execution is None:
             if scene.arm_clear or task.dry_run or not reading.sure:
                 task.execution = self._accept(task.request, reading, scene)
             elif not task.cleared:
-                self._refuse_unseen(task.request, scene)
+                interpreter.refuse_unseen(task.request, scene)
         if task.execution and task.dry_run:
             self._end(
                 ErrorCode.NONE, f"Dry run, nothing moved. The plan gets {task.execution.summary}."
@@ -223,72 +219,16 @@ class Executive:
         """For the namer or the user, who may take long. Views must go on coming meanwhile."""
         self._task.since = scene.stamp
 
-    def _christen(self, request: Request, reading: Reading, scene: Scene) -> None:
-        call = request.goal.first
-        try:
-            item, *others = self._resolver(request, scene).select(call.args[0], "anchor")
-        except AmbiguousError as ambiguity:
-            self._conversation.ask(request, ambiguity)
-            raise
-        if others or self._namer is None:
-            raise TaskError(ErrorCode.AMBIGUOUS, "A name is for one object. Say which.")
-        naming = f'{captioner.name(item, scene, self._placer.area)} "{call.name_given}"'
-        if not reading.sure:
-            self._conversation.ask(request)
-            raise TaskError(ErrorCode.NOT_UNDERSTOOD, f'Shall I call {naming}? Say "yes" if so.')
-        if self._task.dry_run:
-            self._end(ErrorCode.NONE, f"Dry run, nothing saved. I would call {naming}.")
-        elif self._namer.remember(item.id, call.name_given):
-            self._conversation.recent = (item.id,)
-            self._end(ErrorCode.NONE, f"From now on I call {naming}.")
-        else:
-            self._wait(scene)
-
-    def _resolver(self, request: Request, scene: Scene) -> Resolver:
-        return Resolver(scene, self._placer.area, self._conversation.recent, request.answers)
-
-    def _refuse_unseen(self, request: Request, scene: Scene) -> None:
-        """Spares the motion of getting clear when the remembered scene already says no.
-
-        The arm may be hiding what is asked for, so asking again does move it.
-        """
-        try:
-            self._refuse_if_unbound(request, scene)
-        except TaskError as error:
-            if error.code != ErrorCode.NO_SUCH_OBJECT:
-                raise
-            insists, self._unseen = self._unseen == request.goal, request.goal
-            if scene.objects and not insists:
-                message = f"{error.message} If my arm hides it, ask again and I will look."
-                raise TaskError(error.code, message) from None
-
-    def _refuse_if_unbound(self, request: Request, scene: Scene) -> None:
-        try:
-            bind(request.goal, self._resolver(request, scene))
-        except AmbiguousError as ambiguity:
-            self._conversation.ask(request, ambiguity)
-            raise
-
     def _accept(self, request: Request, reading: Reading, scene: Scene) -> Execution:
         before, adviser = self._conversation.before, self._task.adviser
         try:
-            if reading.sure:
-                self._refuse_if_unbound(request, scene)
-            resolver = self._resolver(request, scene)
-            bound = cheapest_binding(request.goal, resolver, self._placer, before, adviser.risk)
+            bound = self._interpreter.bound(request, scene, reading.sure, adviser.risk)
             execution = self._planner(Agenda(self._placer, bound.stages, before), scene)
             execution.adviser = adviser
         except TaskError as error:
             if reading.sure:
                 raise
-            message = f"I am not sure what you mean, and my best guess fails: {error.message}"
-            if isinstance(error, AmbiguousError):  # No question is open, so none may be asked.
-                message = (
-                    f"I am not sure what you mean. Put it another way, naming {error.options}."
-                )
-            # Strange names lower the confidence, and their being absent is the more useful news.
-            absent = error.code == ErrorCode.NO_SUCH_OBJECT
-            raise TaskError(error.code if absent else ErrorCode.NOT_UNDERSTOOD, message) from error
+            raise doubt(error) from error
         if not reading.sure:
             self._conversation.ask(request)
             message = f'Do you want {execution.summary}? Say "yes", or put it another way.'

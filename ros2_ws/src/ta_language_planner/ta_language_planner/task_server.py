@@ -1,5 +1,6 @@
 """`execute_task` and `confirm` in; `follow_instruction`, `instruction` and `progress` out."""
 
+import time
 import traceback
 from collections.abc import Callable
 
@@ -20,6 +21,7 @@ from ta_ros.stack_node import StackNode
 from ta_language_planner.executive import Executive
 
 PERIOD = 0.1
+_AWAY = 1.0
 _PATIENCE, _HARDWARE_PATIENCE = 10.0, 2.5
 """Seconds for which the low level, the camera or the clock may be silent. A simulated world slows
 down on a busy machine, and a real one does not."""
@@ -47,6 +49,7 @@ class TaskServer:
         self._sent: SentGoal | None = None
         self._progress = Progress()
         self._now, self._stalled = clock(), 0.0
+        self._ticked = time.monotonic()
         self._instruction_out = node.create_publisher(msg.Instruction, "instruction", QUEUED)
         self._progress_out = node.create_publisher(msg.TaskProgress, "progress", LATCHED)
         node.create_service(SetBool, "confirm", self._on_confirm)
@@ -56,6 +59,9 @@ class TaskServer:
 
     def tick(self) -> None:
         """Every `PERIOD` of wall time. Ticks are counted, so a slow step is no stopped clock."""
+        away, self._ticked = time.monotonic() - self._ticked, time.monotonic()
+        if away > _AWAY:
+            return  # Views have piled up meanwhile, and must be read before any is missed.
         now = self._clock()
         self._stalled, self._now = self._stalled + PERIOD if now == self._now else 0.0, now
         if self._server.active and self._stalled > _PATIENCE:

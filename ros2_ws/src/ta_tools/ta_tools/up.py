@@ -5,7 +5,7 @@ import sys
 import time
 
 from ta_bringup.arguments import ARGUMENTS
-from ta_bringup.nodes import STACKS
+from ta_bringup.nodes import LAST_WORDS, STACKS
 from ta_ros.stop_request import StopRequest
 
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
@@ -41,5 +41,6 @@ def main(args: argparse.Namespace) -> int:
                 time.sleep(0.1)
         except NodeDied as error:
             print(f"error: {error}, so the other nodes are stopped", file=sys.stderr)
+            time.sleep(LAST_WORDS if stack.hardware else 0)
             return 1
     return 0
