@@ -55,6 +55,7 @@ class Carrier:
         self._tracker, self._hand = tracker, hand
         self._between_fingers: Load | None = None
         self._load: Load | None = None
+        self._before: Gripper | None = None
         self._opening = 0.0
         """In the last frame; with a load, the least since it was taken."""
 
@@ -65,7 +66,7 @@ class Carrier:
             widest = self._opening + 2 * _MOVED if load.solid.body else load.width + _GRIP
             if opening >= widest:
                 self._load = None
-                self._tracker.put(load.id, load.moved_with(gripper), optics)
+                self._tracker.put(load.id, load.moved_with(self._as_it_held(gripper)), optics)
             elif opening < load.width and not load.is_pinched(opening):
                 self._load = None
                 self._tracker.lose(load.id, load.moved_with(gripper))
@@ -82,7 +83,15 @@ class Carrier:
             ):
                 self._load, self._between_fingers = candidate, None
                 self._tracker.take(candidate.id)
+        self._before = gripper
         return (self._load.id, self._load.moved_with(gripper)) if self._load else None
+
+    def _as_it_held(self, gripper: Gripper) -> Gripper:
+        """A jaw that opens on one side takes the middle with it, but not the object."""
+        pose, before = gripper.pose.copy(), (self._before or gripper).pose
+        if np.linalg.norm((before - pose)[:2, 3]) < self._hand.slack:
+            pose[:2, 3] = before[:2, 3]
+        return replace(gripper, pose=pose)
 
     def _around(self, gripper: Gripper) -> Load | None:
         """Of several, such as a box and what is in it, the fingers meet the widest first."""

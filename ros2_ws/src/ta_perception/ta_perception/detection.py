@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ta_perception.colors import GREY
 from ta_perception.detector import Detector, Split, split
 from ta_perception.footprint import Footprint, Found
 from ta_perception.fragments import regroup
@@ -19,6 +20,7 @@ from ta_perception.view import View, grow
 _AROUND = 5
 """Pixels: how far a thing may go on beyond where depth shows it."""
 _MOSTLY = 0.5
+_ONE_COLOR = 0.9
 
 
 def detect(
@@ -32,11 +34,8 @@ def detect(
     holes, pending = find_holes(view, free), free & view.foreground
     if not find_lumps(view, pending):
         return holes
-    claims = []
-    for thing in (hint for hint in hints if hint.body):
-        claims.append(recognise(view, thing, pending))
-        pending.put(claims[-1], False)
-    claims = [claim for claim in claims if len(claim)]
+    earlier = [hint for hint in hints if hint.body]
+    claims = _claim(view, [thing for thing in earlier if not _may_be_plain(view, thing)], pending)
     fits = [hint for hint in hints if hint.label in CONVEX]
     shapes = find_shapes(view, pending, list(known), fits)
     suspects = {s: f for s, f in shapes.items() if not any(s.coincides(h) for h in hints)}
@@ -53,7 +52,24 @@ def detect(
         for solid in doubted:
             del shapes[solid], suspects[solid]
         leftover = _without(view, pending, shapes)
+    claims += _claim(view, [thing for thing in earlier if _may_be_plain(view, thing)], leftover)
     return holes | shapes | _sketches(view, things, claims, _without(view, free, shapes))
+
+
+def _claim(view: View, things: Sequence[Solid], pending: Mask) -> list[Pixels]:
+    """Take the pixels of those that are still about where they were out of `pending`."""
+    claims = []
+    for thing in things:
+        claims.append(recognise(view, thing, pending))
+        pending.put(claims[-1], False)
+    return [claim for claim in claims if len(claim)]
+
+
+def _may_be_plain(view: View, thing: Solid) -> bool:
+    """Whether it could be a poor view of a cube or two, which deserves another try."""
+    assert thing.body
+    one_color = thing.color != GREY and thing.body.palette[thing.color] > _ONE_COLOR
+    return bool(one_color and thing.width < 2.5 * view.optics.usual)
 
 
 def _without(view: View, mask: Mask, found: Found) -> Mask:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ta_core.scene import BOWL_FLOOR
 
 from ta_perception.optics import Mask, Pixels, Window
-from ta_perception.solids import Floats, Solid, distance, edge_distance, passing, to_local, turn
+from ta_perception.solids import Floats, Solid, Triple, distance, edge_distance, passing, to_local, turn
 from ta_perception.view import View, grow, shrink
 
 SIZES = (0.018, 0.13)
@@ -21,7 +21,7 @@ _NOISE = 0.003
 """A ray is taken to be free up to this far before the point where it ends."""
 _SNAP = 0.01
 """How far from a support's top a bottom is still drawn to it."""
-_PRIORS = np.array([30, 30, 3, 6, 10])
+_PRIORS = np.array([30, 30, 3, 1.5, 10])
 """How many points each of the priors in `_residuals` is worth."""
 _STEPS = np.diag([1e-4, 1e-4, 1e-4, 1e-4, 4e-3]).astype(np.float32)
 _MAX_STEPS = 80
@@ -43,7 +43,7 @@ class Evidence:
     taken: Floats
     """(3, k): points on its neighbours."""
     floors: Floats
-    """The heights at which it could stand."""
+    """The heights at which it could stand. The first is that of the table, or of a wide top."""
     ceilings: Floats
     """The heights of the undersides that it could carry."""
     sizes: Floats
@@ -85,18 +85,32 @@ def gather(
     in_bowl = any(o.label == "bowl" and gap < 0 for o, gap in gaps.items())
     column = [o for o, gap in gaps.items() if o.label != "bowl" and gap < 0.012]
     skins = [other.skin() for other in others if other.label != "bowl"]
+    points = view.points(surface)
+    ground = _ground(view, points, beyond) or BOWL_FLOOR * in_bowl
     return Evidence(
         origin=optics.origin,
-        points=view.points(surface),
+        points=points,
         rays=optics.rays_at(pixels),
         free=np.where(on_rim | abutting, depth, depth - np.float32(_NOISE * optics.slack)),
         rim=on_rim,
         taken=np.concatenate([np.empty((3, 0), np.float32), *skins], axis=1),
-        floors=np.array([BOWL_FLOOR * in_bowl, *(o.top for o in column)], np.float32),
+        floors=np.array([ground, *(o.top for o in column)], np.float32),
         ceilings=np.array([-1, *(o.bottom for o in column)], np.float32),
         sizes=np.array([-1, *(o.width for o in others if o.label != "bowl")], np.float32),
         usual=optics.usual,
     )
+
+
+def _ground(view: View, points: Floats, around: Pixels) -> float:
+    """The height of a level surface around the points, such as a book or a tray; else zero."""
+    ring = view.points(around[view.smooth.take(around) > 0], smooth=True)
+    if not (ring.size and points.size):
+        return 0.0
+    middle, reach = points[:2].mean(axis=1, keepdims=True), np.ptp(points[:2], axis=1).max()
+    heights = ring[2, np.hypot(*(ring[:2] - middle)) < reach / 2 + 0.02]
+    level = float(np.median(heights)) if len(heights) > 10 else 0.0
+    wide = np.count_nonzero(np.abs(heights - level) < _NOISE) > 0.6 * len(heights)
+    return level if wide and _NOISE * view.optics.slack < level < points[2].max() - SIZES[0] else 0.0
 
 
 def score(label: str, poses: Floats, evidence: Evidence, tolerance: float) -> Floats:
@@ -120,7 +134,9 @@ def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[f
         surface, passes, taken, contacts = _residuals(label, poses[:, None] + probes, evidence)
         outline = np.where(evidence.rim, np.maximum(passes, 0), np.minimum(passes, 0))
         # Points at an edge may lie on a twin's flush face, and would stretch the solid into it.
-        inset = edge_distance(label, to_local(poses, evidence.points), poses[:, 3:4] / 2)
+        local = to_local(poses, evidence.points)
+        inset = edge_distance(label, local, poses[:, 3:4] / 2)
+        priors = _PRIORS * np.c_[np.ones((len(poses), 4)), _goes_on(label, local, poses[:, 3:4] / 2)]
         # Far points are a neighbour's and lose all say; trespassing never does.
         weights = np.c_[
             _tukey(surface[:, 0], tolerance) * (inset > _NOISE),
@@ -128,7 +144,7 @@ def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[f
                 outline[:, 0] > 0, _tukey(outline[:, 0], 0.7 * tolerance), _huber(outline[:, 0])
             ),
             _huber(taken[:, 0]),
-            _PRIORS * _tukey(contacts[:, 0], _SNAP),
+            priors * _tukey(contacts[:, 0], _SNAP),
             np.full(len(poses), 0.01),
         ]
         unusual = (poses[:, None] + probes)[..., 3:4] - evidence.usual
@@ -156,10 +172,18 @@ def _residuals(label: str, poses: Floats, evidence: Evidence) -> tuple[Floats, .
         _least(bottom - evidence.floors),
         _least(top - evidence.ceilings),
         2 * room.min(axis=-1, keepdims=True, initial=1),
-        4 * _least(2 * half - evidence.sizes),
+        8 * _least(2 * half - evidence.sizes),
         4 * (2 * half - tower / np.round(tower / (2 * half))),
     ]
     return surface, passes, np.minimum(room + 0.0005, 0), np.concatenate(contacts, axis=-1)
+
+
+def _goes_on(label: str, points: Triple, half: Floats) -> Mask:
+    """(..., 1): whether its sides go on below it without a step. Points are in its frame."""
+    x, y, z = points
+    below = z < -half - _NOISE
+    flush = below & (np.abs(distance(label, (x, y, np.zeros(1, np.float32)), half)) < 0.7 * _NOISE)
+    return np.asarray(flush.sum(axis=-1, keepdims=True) > 0.6 * below.sum(axis=-1, keepdims=True) + 2)
 
 
 def _least(offsets: Floats) -> Floats:

@@ -26,8 +26,9 @@ def regroup(sketches: list[Solid]) -> list[list[Solid]]:
         crumb = sorted(piece.extents)[1] < _CRUMB
         if not (crumb or piece.extents[2] < _FLAT or _is_shell(piece)):
             continue
+        flat = piece.extents[2] < _FLAT
         fits = [
-            likeness(piece, other) + crumb if other is not piece and _touch(piece, other) else 0
+            likeness(piece, other) + crumb if other is not piece and _touch(piece, other, flat) else 0
             for other in sketches
         ]
         links[index, np.argmax(fits)] = max(fits) > _SAME_LOOK
@@ -35,8 +36,11 @@ def regroup(sketches: list[Solid]) -> list[list[Solid]]:
     return [[sketches[i] for i in np.flatnonzero(np.equal(groups, k))] for k in range(count)]
 
 
-def _touch(piece: Solid, other: Solid) -> bool:
+def _touch(piece: Solid, other: Solid, flat: bool) -> bool:
+    """A flat piece may be a container's floor, which is too low to be seen at its edge."""
     assert other.body
+    if flat and other.distance(np.array([[*piece.centre[:2], other.centre[2]]]).T)[0] < 0:
+        return True
     if not piece.is_near(other, _TOUCHING):
         return False
     return bool(other.body.tree.query(other.from_base(piece.skin()).T)[0].min() < _TOUCHING)

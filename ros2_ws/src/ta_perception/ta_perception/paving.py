@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from ta_core.scene import CONTACT
 
 from ta_perception.detector import Split
-from ta_perception.footprint import Found
+from ta_perception.footprint import Footprint, Found
 from ta_perception.optics import Mask, Pixels
 from ta_perception.patches import crop, find_lumps, find_patches
 from ta_perception.solids import CONVEX, Floats, Solid
@@ -48,7 +48,9 @@ def pavings(view: View, suspects: Found, leftover: Mask, sizes: Sequence[float])
         odd = [solid for solid in heap if not _is_familiar(solid.width, sizes)]
         if crumbs or jumble or ragged or any(starmap(_shows_no_joint, combinations(odd, 2))):
             doubted += heap
-    return doubted
+    # One that is in plain view may yet stand on the rest; `parts` decides.
+    plain = [s for s in doubted if _is_familiar(s.width, sizes[:1]) and _exposed(view, suspects[s])]
+    return [solid for solid in doubted if solid not in plain]
 
 
 def parts(
@@ -66,18 +68,17 @@ def parts(
     for solid in sorted(suspects, key=lambda solid: solid.bottom):
         footprint = suspects[solid]
         owner = split.owner(footprint.explained(view))
-        exposed = footprint.compare(view).agree / len(footprint.pixels)
-        joined = (owners == owner) & (owner > 0)
+        joined = ((owners == owner) & (owner > 0)) | (view.color.take(lumps) == solid.color)
+        touching = solid.distance(points) < 2 * _TOUCHING
         if split.label(owner) not in ("", solid.label):
             apart = False
         elif solid.label == "bowl":
             apart = True
         elif _is_familiar(solid.width, sizes):
-            apart = _stands_out(solid, points[:, joined], sure)
+            apart = (joined & touching).sum() <= _FEW or _stands_out(solid, points, sure)
         else:
-            clean = exposed > _EXPOSED and (solid.label == "cube" or not joined.any())
-            touched = np.count_nonzero(solid.distance(points) < 2 * _TOUCHING) > _FEW
-            apart = not touched or (clean and _stands_out(solid, points, sure))
+            clean = _exposed(view, footprint) and (solid.label == "cube" or not joined[touching].any())
+            apart = touching.sum() <= _FEW or (clean and _stands_out(solid, points, sure))
         (sure if apart else doubted).append(solid)
     return doubted
 
@@ -86,8 +87,6 @@ def _stands_out(solid: Solid, rest: Floats, sure: Sequence[Solid]) -> bool:
     """Whether it is no end, corner or half of what the points (3, n) lie on."""
     gaps = solid.distance(rest)
     beside = rest[:, gaps < 2 * _TOUCHING]
-    if beside.shape[1] <= _FEW:
-        return True
     level = np.array([*beside[:2], np.full(beside.shape[1], solid.centre[2])])
     capped = (solid.distance(level) < _FLUSH) & (beside[2] > solid.top - _FLUSH)
     flush = np.abs(beside[2] - solid.top) < 1.5 * _FLUSH
@@ -97,6 +96,11 @@ def _stands_out(solid: Solid, rest: Floats, sure: Sequence[Solid]) -> bool:
         return True
     ledge = (np.abs(rest[2] - solid.bottom) < 2 * _TOUCHING) & (gaps > 2 * _TOUCHING)
     return bool(np.count_nonzero(ledge) > 2 * _FEW)
+
+
+def _exposed(view: View, footprint: Footprint) -> bool:
+    """Whether next to none of it is hidden, or buried in something."""
+    return len(footprint.explained(view)) > _EXPOSED * len(footprint.pixels)
 
 
 def _is_familiar(width: float, sizes: Sequence[float]) -> bool:

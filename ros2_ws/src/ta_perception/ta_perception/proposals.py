@@ -40,10 +40,10 @@ def propose(
     spot, usual = cap[:2].mean(axis=1), view.optics.usual
     coarse, fine, full = (gather(view, window, own, color, spot, others, n) for n in _SAMPLES)
     earlier = [hint for hint in hints if hint.color == color]
-    merits = {}
+    merits, ground = {}, float(full.floors[0])
     for label in CONVEX:
         starts = [hint.pose[None] for hint in earlier if hint.label == label]
-        guesses, under = _guesses(label, cap, usual), _under(cap, others)
+        guesses, under = _guesses(label, cap, ground, usual), _under(cap, others)
         scores, plain = score(label, guesses, coarse, _COARSE), guesses[:, 3] == np.float32(usual)
         starts += [
             _distinct(guesses[plain], scores[plain], _FINALISTS[label]),
@@ -53,20 +53,20 @@ def propose(
         poses = refine(label, np.vstack(starts), fine, _TOLERANCES)
         for pose, fit in zip(poses, score(label, poses, full, _FINE), strict=True):
             solid = Solid.from_pose(label, color, pose)
-            merits[solid] = _merit(solid, float(fit), earlier, others, usual)
+            merits[solid] = _merit(solid, float(fit), earlier, others, ground, usual)
     ranked = sorted((s for s in merits if merits[s] > 0), key=merits.__getitem__, reverse=True)
     return next((s for s in ranked if _has_room(s, cap, others) and _is_seen(s, view)), None)
 
 
 def _merit(
-    solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid], usual: float
+    solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid], ground: float, usual: float
 ) -> float:
     """In a close race, prefer what was there before, then a familiar size at a likely height."""
     if any(solid.coincides(hint) for hint in earlier):
         return 1.1 * fit + 10
     sizes = np.array([usual, *(other.width for other in others)])
     familiar = np.abs(sizes - solid.width).min() < _FINE
-    storeys = (solid.bottom - np.array([0, BOWL_FLOOR])) / solid.width
+    storeys = (solid.bottom - np.array([0, BOWL_FLOOR, ground])) / solid.width
     stacked = np.abs(storeys - storeys.round()).min() * solid.width < _FINE
     doubts = int(not familiar) + int(not stacked)
     return fit * 0.8**doubts - 4 * doubts
@@ -87,7 +87,7 @@ def _has_room(solid: Solid, cap: Floats, others: Sequence[Solid]) -> bool:
     return all(solid.intrusion(o) < _MAX_INTRUSION for o in others if o.label in CONVEX)
 
 
-def _guesses(label: str, cap: Floats, usual: float) -> Floats:
+def _guesses(label: str, cap: Floats, ground: float, usual: float) -> Floats:
     """Poses (h, 5) that have an outermost point of the cap on their rim, or at a corner.
 
     Starting from the outside in takes a row of twins apart at the right places.
@@ -102,7 +102,8 @@ def _guesses(label: str, cap: Floats, usual: float) -> Floats:
     # Depth is missing along outlines, so the cap ends a little short of them.
     anchors = anchors + 0.002 * np.exp(1j * np.angle(anchors - middle))
     ladder = [s for s in usual * _LADDER if s < top - 0.01]
-    sizes = np.clip([*ladder, *([top, top - BOWL_FLOOR] if top < SIZES[1] else [0.1])], *SIZES)
+    standing = [top - floor for floor in {0, BOWL_FLOOR, ground} if top - floor < SIZES[1]]
+    sizes = np.clip([*ladder, *(standing or [0.1])], *SIZES)
     angles = np.angle(middle - anchors) + _HEADINGS[:, None]
     centres = anchors + sizes * np.exp(1j * angles) * (np.sqrt(0.5) if label == "cube" else 0.5)
     if label == "sphere":

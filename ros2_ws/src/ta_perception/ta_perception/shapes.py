@@ -18,7 +18,9 @@ from ta_perception.view import View, grow
 _BOWL_PIXELS = 500
 _CAP = 0.005
 """The thickness of the slice that counts as an object's top."""
-_MAX_ATTEMPTS = 40
+_MAX_ATTEMPTS = 60
+_SAME_SIZE = 0.002
+_MOSTLY_LEFT = 0.67
 
 
 def find_shapes(view: View, pending: Mask, known: Sequence[Solid], hints: Sequence[Solid]) -> Found:
@@ -51,6 +53,7 @@ class _Search:
     def convex_solids(self, hints: Sequence[Solid]) -> None:
         view, optics = self._view, self._view.optics
         tried, doubted = np.zeros((2, *optics.shape), bool)
+        sizes = np.array([optics.usual, *(solid.width for solid in (*self.known, *hints))])
         for _ in range(_MAX_ATTEMPTS):
             patches = find_patches(view, self._pending & ~tried)
             if not patches:
@@ -66,10 +69,14 @@ class _Search:
             near = [hint for hint in hints if hint.distance(cap).min() < 0.01]
             if solid := propose(view, window, own, cap, color, others, near):
                 self._take(solid)
+                odd = np.abs(sizes - solid.width).min() > _SAME_SIZE
+                if not odd or self._pending.take(patch).mean() < _MOSTLY_LEFT:
+                    continue
             else:
-                # A second failure in one patch shows that it is something else, all of it.
-                tried.put(patch if doubted.take(patch).any() else cap_pixels, True)
-                doubted.put(patch, True)
+                tried.put(cap_pixels, True)
+            # After a second failure, or odd crumb, the whole patch is taken to be something else.
+            tried.put(patch, doubted.take(patch).any() | tried.take(patch))
+            doubted.put(patch, True)
 
     @property
     def _all(self) -> list[Solid]:

@@ -58,6 +58,8 @@ class Tracker:
         self.tracks: list[Track] = []
         self.ids = count()
         self._detector = detector
+        self._has_looked = False
+        """Even with the arm in the way, a first look beats reporting an empty table."""
         self._lost: dict[int, Solid] = {}
         """Gone from where they were, by id. They may turn up until the whole table is in view."""
 
@@ -100,13 +102,14 @@ class Tracker:
             track.latest = track.footprint.compare(view)
         refuted = [track for track in self.tracks if track.is_refuted(arm_clear)]
         self._release(refuted)
-        if not arm_clear:
+        if self._has_looked and not arm_clear:
             self._follow(view)
             return
+        self._has_looked = True
         if len(refuted) > sum(track.visible for track in self.tracks):
             # So much has changed that there is no reason to trust what cannot be seen.
             self._release(track for track in self.tracks if not track.visible)
-        self._survey(view)
+        self._survey(view, provisional=not arm_clear)
         self._lost.clear()
         self._forget_impossible()
 
@@ -123,7 +126,7 @@ class Tracker:
             if alike(solid, earlier) or (solid.body and earlier.body):
                 self._add(view, track_id, solid, found[solid], provisional=True)
 
-    def _survey(self, view: View) -> None:
+    def _survey(self, view: View, provisional: bool) -> None:
         self._release(track for track in self.tracks if track.deserves_refit)
         everywhere = np.ones(view.optics.shape, bool)
         found = self._find(view, everywhere)
@@ -145,7 +148,7 @@ class Tracker:
         ids |= {solid: next(self.ids) for solid in found if solid not in ids}
         # A thing stands on what is under it, so that comes first.
         for solid in sorted(found, key=lambda solid: solid.bottom if solid.body else -1):
-            self._add(view, ids[solid], solid, found[solid], provisional=False)
+            self._add(view, ids[solid], solid, found[solid], provisional)
 
     def _find(self, view: View, wanted: Mask) -> Found:
         known = {track.solid: track.footprint for track in self.tracks if track.visible}
