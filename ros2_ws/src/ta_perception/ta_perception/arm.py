@@ -20,6 +20,7 @@ _PADDING = 0.015
 _CLEAR_MARGIN = 0.02
 _CLEAR_HEIGHT = 6.25
 """The space over the work area that must be in plain view, in cubes."""
+_STILL = 0.0005
 _AT_HOME = 0.02
 """Radians."""
 
@@ -41,6 +42,7 @@ class Arm:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._kinematics = Kinematics(profile)
+        self._drawn: tuple[Optics, Array, tuple[Floats, bool]] | None = None
 
     def gripper(self, joints: JointState) -> Gripper:
         """Raises TaskError if the joint state does not say where the arm is."""
@@ -72,9 +74,19 @@ class Arm:
             np.vstack([links.half_sizes, half]),
         )
 
+    def draw(self, optics: Optics, boxes: Boxes) -> tuple[Floats, bool]:
+        """A depth image of the padded boxes, and whether they are out of the way."""
+        state = np.r_[boxes.centres.ravel(), 0.1 * boxes.rotations.ravel()]
+        if self._drawn:
+            old_optics, old_state, drawing = self._drawn
+            comparable = optics is old_optics and len(state) == len(old_state)
+            if comparable and np.abs(state - old_state).max() < _STILL:
+                return drawing
+        self._drawn = optics, state, _draw(optics, boxes)
+        return self._drawn[2]
 
-def draw(optics: Optics, boxes: Boxes) -> tuple[Floats, bool]:
-    """A depth image of the padded boxes, and whether they are out of the way."""
+
+def _draw(optics: Optics, boxes: Boxes) -> tuple[Floats, bool]:
     block = max(round(_BLOCK * optics.workspace.half_size.max() / optics.pitch), 1)
     rays = np.ascontiguousarray(optics.rays[:, block // 2 :: block, block // 2 :: block])
     depth = _box_depth(optics.origin, rays, boxes)

@@ -12,7 +12,7 @@ _RADII = (0.035, 0.16)
 _USUAL_HEIGHT = 0.04
 _DEEPEST = 1.25
 """Height over radius. A deeper one is a cup."""
-_FEWEST_POINTS = 150
+_FEWEST_POINTS, _MOST_POINTS = 150, 6000
 _TRIALS = 400
 _FINALISTS = 5
 _SECTORS = 24
@@ -21,6 +21,7 @@ _SECTORS = 24
 def find_bowl(view: View, candidates: Mask, color: int) -> Solid | None:
     """The most evident bowl among `candidates`, a mask of pixels of one colour."""
     pixels = _steep(view, np.flatnonzero(candidates & view.raised))
+    pixels = pixels[:: len(pixels) // _MOST_POINTS + 1]
     if len(pixels) < _FEWEST_POINTS:
         return None
     points = view.points(pixels, smooth=True).astype(float)
@@ -31,13 +32,14 @@ def find_bowl(view: View, candidates: Mask, color: int) -> Solid | None:
             # Only a hollow thing shows the inside of its far wall.
             if len(inner) < _FEWEST_POINTS / 2 or not _RADII[0] < circle[2] < _RADII[1]:
                 break
+            if not _is_curved(view.points(inner, smooth=True), circle):
+                break
             height = _rim_height(view, inner, candidates, circle)
         else:
             x, y, radius = map(float, circle)
             bowl = Solid("bowl", color, (x, y, height / 2), (2 * radius, 2 * radius, height))
             tally = Footprint.draw(view.optics, bowl).compare(view)
-            curved = _is_curved(view.points(inner, smooth=True), circle)
-            if tally.convincing and curved and height < _DEEPEST * radius:
+            if tally.convincing and height < _DEEPEST * radius:
                 return bowl
     return None
 

@@ -47,7 +47,11 @@ def _swept(view: View, seen: Floats, floor: float, spacing: float) -> Floats | N
     if cv2.contourArea(hull) > _BOXY * length * width:
         return None
     spots = seen[0] + 1j * seen[1]
-    axis = _axis(spots, seen[2], complex(x, y) / 1000, max(length, width) / 1000, spacing)
+    middle, camera = complex(x, y) / 1000, complex(*view.optics.origin[:2, 0])
+    # The far wall shows its inside and the near wall its outside, so their radii differ.
+    far = ((spots - middle) * np.conj(middle - camera)).real > 0
+    layers = 2 * ((seen[2] - seen[2].min()) / (1.5 * spacing)).astype(int) + far
+    axis = _axis(spots, layers, middle, max(length, width) / 1000, spacing)
     profile = np.array([np.abs(spots - axis), np.zeros(len(spots)), seen[2]])
     _, cells, counts = np.unique(_cells(profile, spacing), return_inverse=True, return_counts=True)
     radii, heights = (np.bincount(cells, row) / counts for row in profile[::2])
@@ -63,10 +67,12 @@ def _swept(view: View, seen: Floats, floor: float, spacing: float) -> Floats | N
     return np.concatenate([_ring(axis, r, z, spacing) for r, z in rings.T], axis=1)
 
 
-def _axis(spots: np.ndarray, heights: Floats, start: complex, size: float, cell: float) -> complex:
-    """Where the points fall into the fewest rings. `spots` are x + iy."""
+def _axis(
+    spots: np.ndarray, layers: np.ndarray, start: complex, size: float, cell: float
+) -> complex:
+    """Where the points of each layer fall into the fewest rings. `spots` are x + iy."""
     some = slice(None, None, len(spots) // 400 + 1)
-    spots, levels = spots[some], ((heights[some] - heights.min()) / (1.5 * cell)).astype(int)
+    spots, levels = spots[some], layers[some]
     offsets = (np.arange(-3, 4)[:, None] + 1j * np.arange(-3, 4)).ravel()
     for step in (size / 14, size / 40, size / 120):
         axes, band = start + step * offsets, max(step, 0.6 * cell)

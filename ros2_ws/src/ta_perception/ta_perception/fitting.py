@@ -12,7 +12,16 @@ from numpy.typing import ArrayLike
 from ta_core.scene import BOWL_FLOOR
 
 from ta_perception.optics import Mask, Pixels, Window
-from ta_perception.solids import Floats, Solid, Triple, distance, edge_distance, passing, to_local, turn
+from ta_perception.solids import (
+    Floats,
+    Solid,
+    Triple,
+    distance,
+    edge_distance,
+    passing,
+    to_local,
+    turn,
+)
 from ta_perception.view import View, grow, shrink
 
 SIZES = (0.018, 0.13)
@@ -21,7 +30,7 @@ _NOISE = 0.003
 """A ray is taken to be free up to this far before the point where it ends."""
 _SNAP = 0.01
 """How far from a support's top a bottom is still drawn to it."""
-_PRIORS = np.array([30, 30, 3, 1.5, 10])
+_PRIORS = np.array([30, 30, 3, 6, 10])
 """How many points each of the priors in `_residuals` is worth."""
 _STEPS = np.diag([1e-4, 1e-4, 1e-4, 1e-4, 4e-3]).astype(np.float32)
 _MAX_STEPS = 80
@@ -47,7 +56,7 @@ class Evidence:
     ceilings: Floats
     """The heights of the undersides that it could carry."""
     sizes: Floats
-    """Those of its neighbours. One that measures nearly the same is likely to be just the same."""
+    """Those of its neighbours of the usual size. If it measures nearly that, it is one more."""
     usual: float
     """The size to go to, where all else leaves it open."""
 
@@ -96,7 +105,9 @@ def gather(
         taken=np.concatenate([np.empty((3, 0), np.float32), *skins], axis=1),
         floors=np.array([ground, *(o.top for o in column)], np.float32),
         ceilings=np.array([-1, *(o.bottom for o in column)], np.float32),
-        sizes=np.array([-1, *(o.width for o in others if o.label != "bowl")], np.float32),
+        sizes=np.array(
+            [-1, *(o.width for o in others if abs(o.width - optics.usual) < 0.001)], np.float32
+        ),
         usual=optics.usual,
     )
 
@@ -110,7 +121,9 @@ def _ground(view: View, points: Floats, around: Pixels) -> float:
     heights = ring[2, np.hypot(*(ring[:2] - middle)) < reach / 2 + 0.02]
     level = float(np.median(heights)) if len(heights) > 10 else 0.0
     wide = np.count_nonzero(np.abs(heights - level) < _NOISE) > 0.6 * len(heights)
-    return level if wide and _NOISE * view.optics.slack < level < points[2].max() - SIZES[0] else 0.0
+    return (
+        level if wide and _NOISE * view.optics.slack < level < points[2].max() - SIZES[0] else 0.0
+    )
 
 
 def score(label: str, poses: Floats, evidence: Evidence, tolerance: float) -> Floats:
@@ -136,7 +149,11 @@ def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[f
         # Points at an edge may lie on a twin's flush face, and would stretch the solid into it.
         local = to_local(poses, evidence.points)
         inset = edge_distance(label, local, poses[:, 3:4] / 2)
-        priors = _PRIORS * np.c_[np.ones((len(poses), 4)), _goes_on(label, local, poses[:, 3:4] / 2)]
+        half = poses[:, 3:4] / 2
+        plain = np.abs(2 * half - evidence.usual) < _NOISE / 2
+        alone = poses[:, 2:3] - evidence.floors[0] < 1.5 * half
+        in_tower = plain | alone | _goes_on(label, local, half)
+        priors = _PRIORS * np.c_[np.ones((len(poses), 4)), in_tower]
         # Far points are a neighbour's and lose all say; trespassing never does.
         weights = np.c_[
             _tukey(surface[:, 0], tolerance) * (inset > _NOISE),
@@ -172,7 +189,7 @@ def _residuals(label: str, poses: Floats, evidence: Evidence) -> tuple[Floats, .
         _least(bottom - evidence.floors),
         _least(top - evidence.ceilings),
         2 * room.min(axis=-1, keepdims=True, initial=1),
-        8 * _least(2 * half - evidence.sizes),
+        4 * _least(2 * half - evidence.sizes),
         4 * (2 * half - tower / np.round(tower / (2 * half))),
     ]
     return surface, passes, np.minimum(room + 0.0005, 0), np.concatenate(contacts, axis=-1)
@@ -183,7 +200,9 @@ def _goes_on(label: str, points: Triple, half: Floats) -> Mask:
     x, y, z = points
     below = z < -half - _NOISE
     flush = below & (np.abs(distance(label, (x, y, np.zeros(1, np.float32)), half)) < 0.7 * _NOISE)
-    return np.asarray(flush.sum(axis=-1, keepdims=True) > 0.6 * below.sum(axis=-1, keepdims=True) + 2)
+    return np.asarray(
+        flush.sum(axis=-1, keepdims=True) > 0.6 * below.sum(axis=-1, keepdims=True) + 2
+    )
 
 
 def _least(offsets: Floats) -> Floats:

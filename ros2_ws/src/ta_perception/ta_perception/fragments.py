@@ -1,4 +1,4 @@
-"""Puts pieces of one thing back together.
+"""Decides which pixels make up each thing, from a split and from what is known of the things.
 
 The near wall of a container stands apart from the rest of it in depth, as a second thing would. But
 it is only a shell, and shows no top of its own.
@@ -8,8 +8,14 @@ import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from ta_perception.detector import Split
+from ta_perception.footprint import Footprint, Found
 from ta_perception.identity import likeness
+from ta_perception.optics import NO_PIXELS, Mask, Pixels
+from ta_perception.patches import FEWEST_PIXELS, find_lumps, regions
 from ta_perception.solids import Solid
+from ta_perception.things import sketch
+from ta_perception.view import View, grow
 
 _TOUCHING = 0.014
 _SAME_LOOK = 0.6
@@ -17,23 +23,79 @@ _OPEN = np.radians(100)
 _CRUMB = 0.012
 """A piece that is no thicker than this in two directions is no thing of its own."""
 _FLAT = 0.007
+_SHARED = 0.2
+_COAXIAL = 0.006
 
 
-def regroup(sketches: list[Solid]) -> list[list[Solid]]:
-    """Sketches in groups, each of which is one thing."""
-    links = np.zeros((len(sketches),) * 2, bool)
-    for index, piece in enumerate(sketches):
-        crumb = sorted(piece.extents)[1] < _CRUMB
-        if not (crumb or piece.extents[2] < _FLAT or _is_shell(piece)):
+def sketches(view: View, split: Split | None, claims: dict[Solid, Pixels], free: Mask) -> Found:
+    """The things among the `free` pixels. `claims` are those of things that were recognised.
+
+    Each of those stays whole, and apart from the others, however it is split.
+    """
+
+    def draft(pixels: Pixels) -> Solid | None:
+        return sketch(view, pixels, split.label(split.owner(pixels)) if split else "")
+
+    known, new = _regions(view, split, claims, free) if split else (list(claims.values()), [])
+    old, fresh = ({s: p for p in some if (s := draft(p))} for some in (known, new))
+    pieces, found = old | fresh, {}
+    # A user's detector has the last word.
+    for group in _regroup(list(pieces), [] if split and split.labels else list(fresh)):
+        pixels = np.concatenate([pieces[piece] for piece in group])
+        if thing := draft(pixels) if group[1:] else group[0]:
+            found[thing] = Footprint.trace(view, pixels)
+    return found
+
+
+def _regions(
+    view: View, split: Split, claims: dict[Solid, Pixels], free: Mask
+) -> tuple[list[Pixels], list[Pixels]]:
+    """The pixels of each recognised thing, with what else now shows of it, and of each other."""
+    optics, known, new = view.optics, dict(claims), []
+    unclaimed = free & ~grow(optics.mask(np.concatenate([NO_PIXELS, *claims.values()])), 1)
+    bulk = optics.mask(np.concatenate([NO_PIXELS, *find_lumps(view, unclaimed)]))
+    for owner in np.flatnonzero(np.bincount(split.owners[bulk]) >= FEWEST_PIXELS).tolist():
+        own = split.owners == owner
+        hosts = [thing for thing in claims if owner and own.take(claims[thing]).mean() > _SHARED]
+        if owner and not hosts:
+            new.append(np.flatnonzero(own & unclaimed))
             continue
-        flat = piece.extents[2] < _FLAT
+        # Whatever the split left out is in the way all the same.
+        for lump in regions(view, own & bulk, FEWEST_PIXELS if owner else 2 * FEWEST_PIXELS):
+            pixels = np.flatnonzero(grow(optics.mask(lump), 2 if owner else 1) & own & free)
+            points = view.points(lump, smooth=True)
+            beside = [host for host in hosts if np.median(points[2]) < host.top + _FLAT]
+            if beside:
+                host = min(beside, key=lambda host: np.maximum(host.distance(points), 0).mean())
+                known[host] = np.union1d(known[host], pixels)
+            else:
+                new.append(pixels)
+    return list(known.values()), new
+
+
+def _regroup(pieces: list[Solid], loose: list[Solid]) -> list[list[Solid]]:
+    """Sketches in groups, each of which is one thing. Only `loose` ones look for another."""
+    links = np.zeros((len(pieces),) * 2, bool)
+    for piece in loose:
+        flat, crumb = piece.extents[2] < _FLAT, sorted(piece.extents)[1] < _CRUMB
+        partial = flat or crumb or _is_shell(piece)
         fits = [
-            likeness(piece, other) + crumb if other is not piece and _touch(piece, other, flat) else 0
-            for other in sketches
+            float(_is_cap(piece, other))
+            or (likeness(piece, other) + crumb if partial and _touch(piece, other, flat) else 0)
+            if other is not piece
+            else 0
+            for other in pieces
         ]
-        links[index, np.argmax(fits)] = max(fits) > _SAME_LOOK
-    count, groups = connected_components(links, directed=False) if sketches else (0, [])
-    return [[sketches[i] for i in np.flatnonzero(np.equal(groups, k))] for k in range(count)]
+        links[pieces.index(piece), np.argmax(fits)] = max(fits) > _SAME_LOOK
+    count, groups = connected_components(links, directed=False) if pieces else (0, [])
+    return [[pieces[i] for i in np.flatnonzero(np.equal(groups, k))] for k in range(count)]
+
+
+def _is_cap(piece: Solid, body: Solid) -> bool:
+    """Whether it sits squarely on something tall and slim, as on a bottle."""
+    slim = body.top > 1.5 * body.width and piece.top < 1.6 * body.top
+    above = abs(piece.bottom - body.top) < _TOUCHING and piece.width < body.width + _COAXIAL
+    return slim and above and piece.gap(body) < _COAXIAL + body.width / 8
 
 
 def _touch(piece: Solid, other: Solid, flat: bool) -> bool:

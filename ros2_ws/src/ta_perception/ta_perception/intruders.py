@@ -37,11 +37,15 @@ class Intruders:
         self._stirred = (np.full(3, np.inf), 0.0)
         """Where they were when they last moved, and when that was."""
 
-    def hands(self, view: View, known: Sequence[Solid]) -> Mask | None:
+    def hands(self, view: View, before: View, known: Sequence[Solid]) -> Mask | None:
         """The pixels of what moves in the air over the table, if anything does.
 
         Its shape is not worth finding. What comes to rest there is a thing like any other.
         """
+        if view.optics is before.optics:
+            risen = np.count_nonzero(view.raised > before.raised) * view.optics.pitch**2
+            if risen < _HAND:
+                return None
         samples = _Samples(view)
         under = [samples.points * [[1], [1], [share]] for share in (0.2, 0.5)]
         airborne = view.sees_through(under[0]) & view.sees_through(under[1])

@@ -13,6 +13,7 @@ from ta_perception.solids import Floats, Solid, slab_span
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.intp]
 """Indices into a flattened image."""
+NO_PIXELS: Pixels = np.empty(0, np.intp)
 Window = tuple[slice, slice]
 
 _USUAL_SIZE = 0.04

@@ -12,7 +12,7 @@ from ta_core.scene import CONTACT
 
 from ta_perception.detector import Split
 from ta_perception.footprint import Footprint, Found
-from ta_perception.optics import Mask, Pixels
+from ta_perception.optics import NO_PIXELS, Mask, Pixels
 from ta_perception.patches import crop, find_lumps, find_patches
 from ta_perception.solids import CONVEX, Floats, Solid
 from ta_perception.support import floor_under
@@ -62,7 +62,7 @@ def parts(
     sizes: Sequence[float],
 ) -> list[Solid]:
     """The solids that run into leftover pixels, and do not plainly stand apart from them."""
-    lumps = np.concatenate([np.empty(0, np.intp), *find_lumps(view, leftover)])
+    lumps = np.concatenate([NO_PIXELS, *find_lumps(view, leftover)])
     points, owners = view.points(lumps, smooth=True), split.owners.take(lumps)
     sure, doubted = list(known), []
     for solid in sorted(suspects, key=lambda solid: solid.bottom):
@@ -75,10 +75,15 @@ def parts(
         elif solid.label == "bowl":
             apart = True
         elif _is_familiar(solid.width, sizes):
+            # Many bottles and cans are a column of such cylinders under a cap.
+            joined |= solid.label == "cylinder"
             apart = (joined & touching).sum() <= _FEW or _stands_out(solid, points, sure)
         else:
-            clean = _exposed(view, footprint) and (solid.label == "cube" or not joined[touching].any())
-            apart = touching.sum() <= _FEW or (clean and _stands_out(solid, points, sure))
+            clean = _exposed(view, footprint) and (
+                solid.label == "cube" or not joined[touching].any()
+            )
+            few = max(_FEW, _MAX_SCRAPS * len(footprint.pixels) * (solid.label == "cube"))
+            apart = touching.sum() <= few or (clean and _stands_out(solid, points, sure))
         (sure if apart else doubted).append(solid)
     return doubted
 

@@ -11,7 +11,7 @@ from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame, JointState
 
 from ta_perception.album import Album
-from ta_perception.arm import Arm, draw
+from ta_perception.arm import Arm
 from ta_perception.carrying import Carrier
 from ta_perception.colors import NAMES, WHITE_LIGHT
 from ta_perception.detector import Detector
@@ -98,7 +98,7 @@ class Perception:
         if old is None or not old.stands_at(frame, pose):
             self._settle(frame, pose, boxes)
         assert self._vantage
-        arm_depth, arm_clear = draw(self._vantage.optics, boxes)
+        arm_depth, arm_clear = self._arm.draw(self._vantage.optics, boxes)
         arm_clear |= bool(self._profile.camera.mount)
         if old is self._vantage and arm_clear and not old.still_holds(frame):
             self._settle(frame, pose, boxes)
@@ -109,18 +109,18 @@ class Perception:
     def _settle(self, frame: Frame, pose: Array, boxes: Boxes) -> None:
         """Fit the table and judge the light anew."""
         self._vantage = vantage = Vantage(frame, pose, self._profile.workspace)
-        self._lighting = vantage.lighting(frame, draw(vantage.optics, boxes)[0])
+        self._lighting = vantage.lighting(frame, self._arm.draw(vantage.optics, boxes)[0])
         self._tracker.redraw(vantage.optics)
 
     def _glance(self, frame: Frame, pose: Array, boxes: Boxes) -> View:
         """A wrist camera's stamps are too rough to place objects while it moves."""
         optics = sparse_optics(frame, pose, self._profile.workspace, _IN_PASSING)
-        return View(optics, frame, _IN_PASSING, draw(optics, boxes)[0], self._lighting)
+        return View(optics, frame, _IN_PASSING, self._arm.draw(optics, boxes)[0], self._lighting)
 
     def _mask_hands(self, view: View) -> bool:
         """Whether somebody is reaching over the table."""
         placed = [track.solid for track in self._tracker.tracks]
-        hands = self._intruders.hands(view, placed) if self._overview else None
+        hands = self._intruders.hands(view, self._overview, placed) if self._overview else None
         if hands is not None:
             view.disregard(hands)
         return hands is not None
@@ -141,6 +141,11 @@ def _check(frame: Frame, pose: Array) -> None:
     depth, color, matrix = frame.depth, frame.color, frame.intrinsics
     if depth.ndim != 2 or not depth.size or color.shape != (*depth.shape, 3):
         raise camera_fault(f"colour {color.shape} and depth {depth.shape} are not aligned images")
+    if (
+        np.count_nonzero((depth[::16, ::16] > 100) & (depth[::16, ::16] < np.inf))
+        > depth.size / 512
+    ):
+        raise camera_fault("its depths are in millimetres, where metres are due")
     if matrix.shape != (3, 3) or not np.isfinite(matrix).all() or min(matrix.diagonal()) <= 0:
         raise camera_fault("the camera's intrinsics are not a pinhole matrix")
     if pose.shape != (4, 4) or not np.isfinite(pose).all() or np.linalg.det(pose[:3, :3]) < 0.9:

@@ -1,6 +1,7 @@
 """The cube, cylinder or sphere that best accounts for the highest unexplained point."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from ta_core.scene import BOWL_FLOOR
@@ -14,6 +15,8 @@ from ta_perception.view import View
 _COARSE, _FINE = 0.005, 0.0025
 _SAMPLES = (150, 400, 4000)
 """How many points serve to screen the guesses, to refine the best, and to pick one."""
+_CONTENDER = 0.5
+"""A shape whose best guess scores less than this share of another's is not refined."""
 _TOLERANCES = (0.008, 0.006, 0.005, 0.004, 0.004)
 _FINALISTS = {"cube": 3, "cylinder": 2, "sphere": 1}
 """How many guesses of the usual size are refined, and how many of other sizes."""
@@ -41,15 +44,22 @@ def propose(
     coarse, fine, full = (gather(view, window, own, color, spot, others, n) for n in _SAMPLES)
     earlier = [hint for hint in hints if hint.color == color]
     merits, ground = {}, float(full.floors[0])
-    for label in CONVEX:
+    under = _under(cap, others)
+    guesses = {label: np.vstack([under, _guesses(label, cap, ground, usual)]) for label in CONVEX}
+    screened = {label: score(label, guesses[label], coarse, _COARSE) for label in CONVEX}
+    hopeless = _CONTENDER * max(scores.max() for scores in screened.values())
+    for label, scores in screened.items():
         starts = [hint.pose[None] for hint in earlier if hint.label == label]
-        guesses, under = _guesses(label, cap, ground, usual), _under(cap, others)
-        scores, plain = score(label, guesses, coarse, _COARSE), guesses[:, 3] == np.float32(usual)
-        starts += [
-            _distinct(guesses[plain], scores[plain], _FINALISTS[label]),
-            _distinct(guesses[~plain], scores[~plain], _FINALISTS[label]),
-            _distinct(under, score(label, under, coarse, _COARSE), 1),
-        ]
+        if not starts and scores.max() < hopeless > 0:
+            continue
+        is_under = np.arange(len(scores)) < len(under)
+        plain = guesses[label][:, 3] == np.float32(usual)
+        kinds = (
+            (plain & ~is_under, _FINALISTS[label]),
+            (~plain & ~is_under, _FINALISTS[label]),
+            (is_under, 1),
+        )
+        starts += [_distinct(guesses[label][kind], scores[kind], count) for kind, count in kinds]
         poses = refine(label, np.vstack(starts), fine, _TOLERANCES)
         for pose, fit in zip(poses, score(label, poses, full, _FINE), strict=True):
             solid = Solid.from_pose(label, color, pose)
@@ -58,8 +68,31 @@ def propose(
     return next((s for s in ranked if _has_room(s, cap, others) and _is_seen(s, view)), None)
 
 
+def propose_base(
+    view: View, window: Window, own: Mask, gap: Solid, others: Sequence[Solid]
+) -> Solid | None:
+    """The best solid that fills the height of `gap`, the box under a floating solid."""
+    evidence = gather(view, window, own, gap.color, gap.centre[:2], others, _SAMPLES[1])
+    size, (x, y, z) = gap.extents[2], gap.centre
+    shifts = 0.15 * size * np.array([-1, 0, 1])
+    grid = product(x + shifts, y + shifts, [z], [size], _HEADINGS[_HEADINGS >= 0])
+    guesses, fits = np.array(list(grid), np.float32), {}
+    for label in ("cube", "cylinder"):
+        starts = _distinct(guesses, score(label, guesses, evidence, _COARSE), 3)
+        poses = refine(label, starts, evidence, _TOLERANCES)
+        for pose, fit in zip(poses, score(label, poses, evidence, _FINE), strict=True):
+            fits[Solid.from_pose(label, gap.color, pose)] = fit
+    ranked = sorted(fits, key=fits.__getitem__, reverse=True)
+    return next((s for s in ranked if abs(s.width - size) < _COARSE and _is_seen(s, view)), None)
+
+
 def _merit(
-    solid: Solid, fit: float, earlier: Sequence[Solid], others: Sequence[Solid], ground: float, usual: float
+    solid: Solid,
+    fit: float,
+    earlier: Sequence[Solid],
+    others: Sequence[Solid],
+    ground: float,
+    usual: float,
 ) -> float:
     """In a close race, prefer what was there before, then a familiar size at a likely height."""
     if any(solid.coincides(hint) for hint in earlier):
@@ -69,7 +102,7 @@ def _merit(
     storeys = (solid.bottom - np.array([0, BOWL_FLOOR, ground])) / solid.width
     stacked = np.abs(storeys - storeys.round()).min() * solid.width < _FINE
     doubts = int(not familiar) + int(not stacked)
-    return fit * 0.8**doubts - 4 * doubts
+    return fit * 0.92**doubts - 4 * doubts
 
 
 def _is_seen(solid: Solid, view: View) -> bool:

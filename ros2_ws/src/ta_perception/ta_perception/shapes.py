@@ -11,23 +11,28 @@ from ta_perception.fitting import SIZES, gather, refine
 from ta_perception.footprint import Footprint, Found
 from ta_perception.optics import Mask, Pixels, Window
 from ta_perception.patches import FEWEST_PIXELS, crop, find_patches
-from ta_perception.proposals import propose
+from ta_perception.proposals import propose, propose_base
+from ta_perception.prospects import Prospects
 from ta_perception.solids import CONVEX, THING, Floats, Solid
+from ta_perception.support import floor_under
 from ta_perception.view import View, grow
 
 _BOWL_PIXELS = 500
 _CAP = 0.005
 """The thickness of the slice that counts as an object's top."""
 _MAX_ATTEMPTS = 60
-_SAME_SIZE = 0.002
 _MOSTLY_LEFT = 0.67
+"""A solid of an unknown size that leaves more of its patch than this is likely to be a crumb."""
 
 
-def find_shapes(view: View, pending: Mask, known: Sequence[Solid], hints: Sequence[Solid]) -> Found:
+def find_shapes(
+    view: View, pending: Mask, known: Sequence[Solid], hints: Sequence[Solid], prospects: Prospects
+) -> Found:
     """Those among the pending pixels. `hints` are earlier fits that may be about right."""
-    search = _Search(view, pending, [s for s in known if s.label != THING])
+    search = _Search(view, pending, [s for s in known if s.label != THING], prospects)
     search.bowls()
     search.convex_solids(hints)
+    search.bases()
     solids = _polish(view, search.found, search.known)
     return {solid: Footprint.draw(view.optics, solid) for solid in solids}
 
@@ -35,10 +40,10 @@ def find_shapes(view: View, pending: Mask, known: Sequence[Solid], hints: Sequen
 class _Search:
     """Takes solids out of the pending pixels one by one."""
 
-    def __init__(self, view: View, pending: Mask, known: list[Solid]) -> None:
+    def __init__(self, view: View, pending: Mask, known: list[Solid], prospects: Prospects) -> None:
         self.known = known
         self.found: list[Solid] = []
-        self._view = view
+        self._view, self._prospects = view, prospects
         self._pending = pending & (view.color != GREY)
 
     def bowls(self) -> None:
@@ -51,32 +56,54 @@ class _Search:
                 self._take(bowl)
 
     def convex_solids(self, hints: Sequence[Solid]) -> None:
-        view, optics = self._view, self._view.optics
-        tried, doubted = np.zeros((2, *optics.shape), bool)
-        sizes = np.array([optics.usual, *(solid.width for solid in (*self.known, *hints))])
+        view, prospects = self._view, self._prospects
+        tried = np.zeros(view.optics.shape, bool)
         for _ in range(_MAX_ATTEMPTS):
-            patches = find_patches(view, self._pending & ~tried)
+            patches = []
+            for patch in find_patches(view, self._pending & ~tried):
+                if prospects.is_written_off(patch) and not prospects.looks_familiar(patch):
+                    tried.put(patch, True)
+                else:
+                    patches.append(patch)
             if not patches:
                 return
             patch = max(patches, key=lambda pixels: view.points(pixels, smooth=True)[2].max())
-            color = int(view.color.take(patch[0]))
-            cap_pixels = self._cap(patch)
-            cap = view.points(cap_pixels, smooth=True)
-            reach = self._reach(cap, color)
-            window = optics.window(reach)
-            own = self._within(reach, window)
-            others = [o for o in self._all if o.is_near(reach)]
-            near = [hint for hint in hints if hint.distance(cap).min() < 0.01]
-            if solid := propose(view, window, own, cap, color, others, near):
+            cap = self._cap(patch)
+            if solid := self._fit(cap, hints):
                 self._take(solid)
-                odd = np.abs(sizes - solid.width).min() > _SAME_SIZE
-                if not odd or self._pending.take(patch).mean() < _MOSTLY_LEFT:
-                    continue
+                mostly_left = self._pending.take(patch).mean() > _MOSTLY_LEFT
+                if mostly_left and not prospects.is_familiar(solid.width):
+                    prospects.strike(patch)
             else:
-                tried.put(cap_pixels, True)
-            # After a second failure, or odd crumb, the whole patch is taken to be something else.
-            tried.put(patch, doubted.take(patch).any() | tried.take(patch))
-            doubted.put(patch, True)
+                tried.put(patch if prospects.is_written_off(patch) else cap, True)
+                prospects.strike(patch)
+
+    def _fit(self, cap_pixels: Pixels, hints: Sequence[Solid]) -> Solid | None:
+        view = self._view
+        cap, color = view.points(cap_pixels, smooth=True), int(view.color.take(cap_pixels[0]))
+        if self._prospects.is_slab(cap):
+            return None
+        reach = self._reach(cap, color)
+        window = view.optics.window(reach)
+        others = [o for o in self._all if o.is_near(reach)]
+        near = [hint for hint in hints if hint.distance(cap).min() < 0.01]
+        return propose(view, window, self._within(reach, window), cap, color, others, near)
+
+    def bases(self) -> None:
+        """Under an overhang, too little of a base shows to be found from its own top."""
+        view = self._view
+        for solid in [solid for solid in self.found if solid.label in CONVEX]:
+            floor = floor_under(solid, self._all, solid.centre[2])
+            height = solid.bottom - floor
+            if not SIZES[0] < height < solid.width + _CAP:
+                continue
+            centre, side = (*solid.centre[:2], floor + height / 2), 1.6 * height
+            window = view.optics.window(Solid(THING, GREY, centre, (side, side, height)))
+            gaps = [Solid(THING, c, centre, (side, side, height)) for c in range(1, len(NAMES))]
+            own, gap = max(((self._within(g, window), g) for g in gaps), key=lambda o: o[0].sum())
+            others = [o for o in self._all if o.is_near(gap)]
+            if own.sum() > FEWEST_PIXELS and (base := propose_base(view, window, own, gap, others)):
+                self._take(base)
 
     @property
     def _all(self) -> list[Solid]:

@@ -5,23 +5,25 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 from scipy.spatial import KDTree
 from ta_core.scene import CONTACT
 
 from ta_perception.colors import GREY, NAMES, palette
 from ta_perception.completion import complete, thin
-from ta_perception.optics import Mask, Pixels
+from ta_perception.optics import NO_PIXELS, Mask, Pixels
 from ta_perception.patches import crop
 from ta_perception.registration import align, on_surface
 from ta_perception.solids import THING, Body, Floats, Solid
 from ta_perception.support import floor_under
-from ta_perception.view import View
+from ta_perception.view import View, grow
 
 _SPACINGS = (0.002, 0.012)
 _ACROSS = 32
 """Points along a thing's diagonal."""
 _NEIGHBOURS = 18
-_OUTLINE = 2
+_LEVEL = 0.75
+_OUTLINE = 2.3
 """Pixels: how wide the band without depth is, inside an outline."""
 _NUDGE = 0.012
 """How far from its expected place a thing is recognised without a search."""
@@ -45,8 +47,13 @@ def sketch(view: View, pixels: Pixels, name: str = "") -> Solid | None:
     return _boxed(Body(seen, seen, spacing, shares, name))
 
 
-def finish(view: View, new: Solid, earlier: Solid | None, others: Sequence[Solid]) -> Solid:
-    """A sketch made whole, with what is known of it from `earlier`, on whatever is under it."""
+def finish(
+    view: View, new: Solid, earlier: Solid | None, others: Sequence[Solid], hasty: bool
+) -> Solid:
+    """A sketch made whole, with what is known of it from `earlier`, on whatever is under it.
+
+    A `hasty` view, with the arm in the way, changes a known shape only if it has tumbled.
+    """
     assert new.body
     seen, yaw = new.skin(), None
     below = [other for other in others if other.bottom < new.bottom - 0.75 * CONTACT]
@@ -54,7 +61,7 @@ def finish(view: View, new: Solid, earlier: Solid | None, others: Sequence[Solid
         moved = align(earlier, earlier.body, seen, new)
         explained = on_surface(moved, earlier.body, seen, view.optics.slack).mean()
         refuted = view.sees_through(moved.skin()).mean()
-        if explained > _KNOWN and refuted < 1 - _KNOWN:
+        if min(explained, 1 - refuted) > (_SAME if hasty else _KNOWN):
             floor = floor_under(moved, below, moved.bottom + CONTACT)
             lift = floor - moved.bottom if abs(floor - moved.bottom) < CONTACT else 0.0
             return replace(moved, centre=(*moved.centre[:2], moved.centre[2] + lift))
@@ -80,12 +87,15 @@ def recognise(view: View, thing: Solid, pending: Mask) -> Pixels:
     near = thing.distance(points) < _NUDGE
     pixels, points = pixels[near], points[:, near]
     if len(pixels) < 20:
-        return pixels[:0]
+        return NO_PIXELS
     moved = align(thing, thing.body, points)
     own = pixels[on_surface(moved, thing.body, points, view.optics.slack)]
     shares = palette(view.rgb.reshape(-1, 3)[own], view.color.take(own))
     in_place = view.sees_through(moved.to_base(thing.body.seen)).mean() < 0.08
-    return own if in_place and np.minimum(shares, thing.body.palette).sum() > 0.5 else own[:0]
+    if not in_place or np.minimum(shares, thing.body.palette).sum() < 0.5:
+        return NO_PIXELS
+    outline = grow(view.optics.mask(own), 1) & (view.smooth == 0)
+    return np.union1d(own, np.flatnonzero(outline))
 
 
 def _smoothed(seeds: Floats, points: Floats, spacing: float) -> Floats:
@@ -102,16 +112,19 @@ def _smoothed(seeds: Floats, points: Floats, spacing: float) -> Floats:
 
 
 def _with_outline(view: View, pixels: Pixels) -> tuple[Pixels, Floats]:
-    """Those of the pixels that have a depth, and that. Along outlines it is a neighbour's."""
+    """Those of the pixels that have a depth, and that.
+
+    Along its outline a thing has none. There it is taken to go on about level, which errs wide.
+    """
     window, own = crop(view, pixels)
-    own = own & ~view.arm[window]
-    depth = np.where(own & (view.smooth[window] > 0), view.smooth[window], np.inf)
-    raised = np.where(view.raised[window], depth, np.inf)
-    for _ in range(_OUTLINE):
-        nearest = cv2.erode(raised, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-        raised = np.where(own & (view.smooth[window] == 0) & (raised > 1e3), nearest, raised)
-    depth = np.minimum(depth, raised)
-    return view.optics.pixels(window, depth < 1e3), depth[depth < 1e3]
+    own, depth, descent = own & ~view.arm[window], view.smooth[window], view.optics.rays[2][window]
+    gaps, nearest = distance_transform_edt(~(own & view.raised[window]), return_indices=True)
+    beside = depth[tuple(nearest)]
+    to_level = beside * (descent[tuple(nearest)] / np.minimum(descent, -1e-3) - 1)
+    limit = 2 * _OUTLINE * view.optics.pitch
+    guess = np.where(gaps <= _OUTLINE, beside + _LEVEL * to_level.clip(-limit, limit), 0)
+    depth = np.where(depth > 0, depth, guess) * own
+    return view.optics.pixels(window, depth > 0), depth[depth > 0]
 
 
 def box_around(points: Floats, yaw: float | None = None, color: int = GREY) -> Solid:

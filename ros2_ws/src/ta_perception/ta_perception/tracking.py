@@ -160,7 +160,9 @@ class Tracker:
         earlier = self.solids.get(track_id)
         self.take(track_id)
         if solid.body:
-            solid = finish(view, solid, earlier, [track.solid for track in self.tracks])
+            solid = finish(
+                view, solid, earlier, [track.solid for track in self.tracks], provisional
+            )
         tally = footprint.compare(view)
         self.tracks.append(Track(track_id, solid, footprint, tally, tally, provisional))
 

@@ -17,7 +17,7 @@ from ta_perception.view import camera_fault, measured
 MOST_TILT, MOST_OFFSET = np.radians(1.5), 0.015
 """How far the table may be from where the calibration puts it."""
 
-_SPARSE = 6
+_SPARSE = 8
 """The table is sampled once in this many pixels each way."""
 _NEAR_TABLE = 0.04
 _EXACT = 0.0005
@@ -40,14 +40,15 @@ class _Samples:
     rgb: Bytes
 
     def levels(self, middle: Array) -> Array:
-        """The median height in each quarter of the work area, or NaN if little of it shows."""
-        quarters = (self.points[:, :2] > middle) @ (1, 2)
-        heights = [self.points[quarters == k, 2] for k in range(4)]
-        return np.array([np.median(h) if len(h) > 50 else np.nan for h in heights])
+        """The mean height in each quarter of the work area, or NaN if little of it shows."""
+        x, y, z = self.points.T
+        quarters = (x > middle[0]) + 2 * (y > middle[1])
+        counts = np.bincount(quarters, minlength=4)
+        return np.bincount(quarters, z, 4) / np.where(counts > 50, counts, np.nan)
 
     @property
     def shade(self) -> Array:
-        return np.log(self.rgb.mean(axis=0) + 10)
+        return np.log(np.array(cv2.mean(self.rgb[None])[:3]) + 10)
 
 
 class Vantage:

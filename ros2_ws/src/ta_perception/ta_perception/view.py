@@ -15,6 +15,7 @@ _SQUARE = np.ones((3, 3), np.uint8)
 _CLIFF = 4.5
 """A step in depth of this many pixel widths is an outline, and not a slope."""
 _BEHIND = 0.006
+_FARTHEST = 65.0
 
 
 class View:
@@ -88,16 +89,18 @@ class View:
 
 
 def measured(depth: Floats) -> Floats:
-    """With 0 for every kind of missing reading."""
-    return np.where((depth > 0) & (depth < np.inf), depth, 0).astype(np.float32, copy=False)
+    """A copy with 0 for every kind of missing reading."""
+    return np.where((depth > 0) & (depth < _FARTHEST), depth, 0).astype(np.float32, copy=False)
 
 
 def _without_flying_pixels(depth: Floats, cliff: float) -> Floats:
     """Along outlines, a stereo camera invents depths between the near side and the far one."""
-    missing = depth == 0
-    nearest = cv2.erode(depth + missing * np.float32(1e3), _SQUARE)
-    step = cv2.min(cv2.dilate(depth, _SQUARE) - depth, depth - nearest)
-    return np.asarray(depth * (step < cliff), np.float32)
+    # In whole millimetres, less one, so that a missing reading wraps round to the farthest.
+    steps = (depth * 1000).astype(np.uint16)
+    nearest, farthest = cv2.erode(steps - 1, _SQUARE), cv2.dilate(steps, _SQUARE)
+    flying = cv2.min(cv2.subtract(farthest, steps), cv2.subtract(steps, nearest)) > 1000 * cliff
+    depth[flying] = 0
+    return depth
 
 
 def camera_fault(cause: str) -> TaskError:

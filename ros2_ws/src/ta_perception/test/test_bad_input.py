@@ -23,7 +23,7 @@ def static(depth):
         ("depth", np.zeros_like, "no readings"),
         ("depth", lambda depth: depth * np.nan, "no readings"),
         ("depth", lambda depth: depth + np.inf, "no readings"),
-        ("depth", lambda depth: depth * 1000, "does not show the table"),
+        ("depth", lambda depth: depth * 1000, "millimetres"),
         ("depth", lambda depth: depth * 0.9, "does not show the table"),
         ("depth", static, "does not show the table"),
         ("depth", lambda depth: depth[:0], "not aligned"),
