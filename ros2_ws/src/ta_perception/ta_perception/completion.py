@@ -15,6 +15,9 @@ from ta_perception.view import View
 _ANGLES = np.exp(2j * np.pi * np.arange(24) / 24)
 _ROUND_SHARE = 0.7
 """Of a round thing's points, at least so many can be swept. A handle cannot."""
+_SHIFTS = (0, 0.0015, 0.003, 0.0045)
+_CROWN = 0.12
+"""The share of a dome's height that is in view all round."""
 _BOXY = 0.87
 """An outline that fills this much of its rectangle is not round."""
 
@@ -23,7 +26,8 @@ def complete(view: View, seen: Floats, floor: float, spacing: float) -> Floats:
     """(3, n): `seen`, and points all over the rest of a thing that stands at height `floor`."""
     hidden = _swept(view, seen, floor, spacing)
     if hidden is None:
-        hidden = _dropped(view, seen, floor, spacing)
+        back = _turned(view, seen, floor)
+        hidden = np.c_[back, _dropped(view, np.c_[seen, back], floor, spacing)]
     both = np.c_[seen, hidden].astype(np.float32)
     _, first = np.unique(_cells(both, spacing), return_index=True)
     return both[:, np.union1d(first, np.arange(seen.shape[1]))]
@@ -51,20 +55,43 @@ def _swept(view: View, seen: Floats, floor: float, spacing: float) -> Floats | N
     # The far wall shows its inside and the near wall its outside, so their radii differ.
     far = ((spots - middle) * np.conj(middle - camera)).real > 0
     layers = 2 * ((seen[2] - seen[2].min()) / (1.5 * spacing)).astype(int) + far
-    axis = _axis(spots, layers, middle, max(length, width) / 1000, spacing)
-    profile = np.array([np.abs(spots - axis), np.zeros(len(spots)), seen[2]])
-    _, cells, counts = np.unique(_cells(profile, spacing), return_inverse=True, return_counts=True)
-    radii, heights = (np.bincount(cells, row) / counts for row in profile[::2])
-    whole = _are_hidden(view, axis, radii, heights)
-    if counts[whole].sum() < _ROUND_SHARE * len(spots):
+    first = _axis(spots, layers, middle, max(length, width) / 1000, spacing)
+    # An arc with rough ends looks flatter than it is, which puts its centre too far away.
+    tries = [first + shift * np.exp(1j * np.angle(camera - first)) for shift in _SHIFTS]
+    profiles = {axis: _profile(view, seen, axis, spacing) for axis in tries}
+    shares = np.array([counts.sum() / len(spots) for _, _, counts in profiles.values()])
+    if shares.max() < _ROUND_SHARE:
         return None
+    axis = tries[int(np.argmax(shares > shares.max() - 0.06))]
+    radii, heights, counts = profiles[axis]
     # A few stray points, or a handle that points at the camera, do not make a ring.
-    whole &= counts > 0.12 * 2 * np.pi * radii / spacing
+    whole = counts > 0.12 * 2 * np.pi * radii / spacing
     if not whole.any():
         return None
     rings = np.array([radii[whole], heights[whole]])
     rings = np.c_[rings, _underside(view, axis, rings, floor, spacing)]
     return np.concatenate([_ring(axis, r, z, spacing) for r, z in rings.T], axis=1)
+
+
+def _profile(view: View, seen: Floats, axis: complex, spacing: float) -> tuple[Floats, ...]:
+    """The radius, the height and the count of points of each ring that can go all the way round."""
+    radii = np.abs(seen[0] + 1j * seen[1] - axis)
+    flat = np.array([radii, np.zeros_like(radii), seen[2]])
+    _, cells, counts = np.unique(_cells(flat, spacing), return_inverse=True, return_counts=True)
+    radii, heights = (np.bincount(cells, row) / counts for row in flat[::2])
+    whole = _are_hidden(view, axis, radii, heights)
+    return radii[whole], heights[whole], counts[whole]
+
+
+def _turned(view: View, seen: Floats, floor: float) -> Floats:
+    """The far side of a dome, such as an egg or a lying can: its near side, turned half round."""
+    crown = seen[:2, seen[2] > floor + (1 - _CROWN) * (seen[2].max() - floor)]
+    middle, size, _ = cv2.minAreaRect(np.ascontiguousarray(1000 * crown.T, np.float32))
+    _, whole, _ = cv2.minAreaRect(np.ascontiguousarray(1000 * seen[:2].T, np.float32))
+    turned = np.vstack([np.array(middle)[:, None] / 500 - seen[:2], seen[2]])
+    if min(size) > 0.8 * min(whole) or view.sees_through(turned).mean() > 0.1:
+        return seen[:, :0]
+    return np.asarray(turned[:, view.hides(turned)])
 
 
 def _axis(

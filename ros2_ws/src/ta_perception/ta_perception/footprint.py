@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from ta_core.scene import BOWL_FLOOR, BOWL_WALL
 
-from ta_perception.colors import Bytes
+from ta_perception.colors import NAMES
 from ta_perception.optics import Mask, Optics, Pixels
 from ta_perception.patches import crop
 from ta_perception.solids import THING, Floats, Solid, span, to_local, turn
@@ -17,6 +17,7 @@ _TOLERANCE = 0.004
 """Depths closer than this agree, on a surface that faces the camera."""
 _ROUGH_TOLERANCE = 0.007
 """The same for a thing, whose surface is itself a noisy measurement."""
+_RARE = 0.02
 _FLUSH = 0.0025
 """Another colour this close to a solid's surface is on it, and not something in front of it."""
 
@@ -44,8 +45,8 @@ class Footprint:
     """At each pixel, if nothing were in front."""
     tolerance: Floats
     """Wider where the surface is seen at a glance, and infinite where depth proves nothing."""
-    color: int | Bytes | None
-    """Of all pixels, or of each. None allows any."""
+    color: int | Mask | None
+    """A plain shape's, or which of `colors.NAMES` a thing has. None allows any."""
 
     @classmethod
     def trace(cls, view: View, pixels: Pixels) -> "Footprint":
@@ -56,7 +57,8 @@ class Footprint:
         tolerance = _ROUGH_TOLERANCE * view.optics.slack + _slope(np.where(mask, depth, np.inf))
         edged = grow(mask, 1)
         pixels, tolerance = view.optics.pixels(window, edged), np.where(sure, tolerance, np.inf)
-        return cls(pixels, depth[edged], tolerance[edged], view.color.take(pixels))
+        counts = np.bincount(view.color[window][mask], minlength=len(NAMES))
+        return cls(pixels, depth[edged], tolerance[edged], counts > _RARE * counts.sum())
 
     @classmethod
     def draw(cls, optics: Optics, solid: Solid) -> "Footprint":
@@ -97,6 +99,8 @@ class Footprint:
 
     def _same_color(self, view: View) -> Mask:
         colors = view.color.take(self.pixels)
+        if isinstance(self.color, np.ndarray):
+            return self.color.take(colors)
         return np.asarray(colors == (colors if self.color is None else self.color))
 
 

@@ -17,7 +17,7 @@ from ta_perception.solids import Solid
 from ta_perception.things import sketch
 from ta_perception.view import View, grow
 
-_TOUCHING = 0.014
+_TOUCHING, _WALL_GAP = 0.014, 0.07
 _SAME_LOOK = 0.6
 _OPEN = np.radians(100)
 _CRUMB = 0.012
@@ -40,7 +40,7 @@ def sketches(view: View, split: Split | None, claims: dict[Solid, Pixels], free:
     old, fresh = ({s: p for p in some if (s := draft(p))} for some in (known, new))
     pieces, found = old | fresh, {}
     # A user's detector has the last word.
-    for group in _regroup(list(pieces), [] if split and split.labels else list(fresh)):
+    for group in _regroup(view, list(pieces), [] if split and split.labels else list(fresh)):
         pixels = np.concatenate([pieces[piece] for piece in group])
         if thing := draft(pixels) if group[1:] else group[0]:
             found[thing] = Footprint.trace(view, pixels)
@@ -73,22 +73,31 @@ def _regions(
     return list(known.values()), new
 
 
-def _regroup(pieces: list[Solid], loose: list[Solid]) -> list[list[Solid]]:
+def _regroup(view: View, pieces: list[Solid], loose: list[Solid]) -> list[list[Solid]]:
     """Sketches in groups, each of which is one thing. Only `loose` ones look for another."""
     links = np.zeros((len(pieces),) * 2, bool)
     for piece in loose:
         flat, crumb = piece.extents[2] < _FLAT, sorted(piece.extents)[1] < _CRUMB
-        partial = flat or crumb or _is_shell(piece)
-        fits = [
-            float(_is_cap(piece, other))
-            or (likeness(piece, other) + crumb if partial and _touch(piece, other, flat) else 0)
-            if other is not piece
-            else 0
-            for other in pieces
-        ]
+        any_look = crumb or _hangs(view, piece)
+        partial = any_look or flat or _is_shell(piece)
+        fits = np.zeros(len(pieces))
+        for index, other in enumerate(pieces):
+            if other is not piece and partial and _touch(piece, other, flat):
+                fits[index] = likeness(piece, other) + any_look
+            fits[index] += _is_cap(piece, other)
         links[pieces.index(piece), np.argmax(fits)] = max(fits) > _SAME_LOOK
     count, groups = connected_components(links, directed=False) if pieces else (0, [])
     return [[pieces[i] for i in np.flatnonzero(np.equal(groups, k))] for k in range(count)]
+
+
+def _hangs(view: View, piece: Solid) -> bool:
+    """Whether there is air under its middle, as under a handle."""
+    assert piece.body
+    x, y, _ = piece.body.seen
+    middle = (np.abs(x) < piece.extents[0] / 4) & (np.abs(y) < piece.extents[1] / 4)
+    under = piece.skin()[:, middle]
+    under[2] = piece.bottom - _FLAT
+    return piece.bottom > 2 * _FLAT and middle.any() and view.sees_through(under).mean() > 0.25
 
 
 def _is_cap(piece: Solid, body: Solid) -> bool:
@@ -103,9 +112,16 @@ def _touch(piece: Solid, other: Solid, flat: bool) -> bool:
     assert other.body
     if flat and other.distance(np.array([[*piece.centre[:2], other.centre[2]]]).T)[0] < 0:
         return True
-    if not piece.is_near(other, _TOUCHING):
+    # Where a wall is seen edge-on it has no depth, and only the common rim joins its two halves.
+    reach = (
+        _WALL_GAP
+        if abs(piece.top - other.top) < _FLAT and piece.extents[2] > _TOUCHING
+        else _TOUCHING
+    )
+    if not piece.is_near(other, reach):
         return False
-    return bool(other.body.tree.query(other.from_base(piece.skin()).T)[0].min() < _TOUCHING)
+    gaps = other.body.tree.query(other.from_base(piece.skin()).T)[0]
+    return bool(gaps.min() < _TOUCHING or (gaps.min() < reach and _is_shell(other)))
 
 
 def _is_shell(piece: Solid) -> bool:

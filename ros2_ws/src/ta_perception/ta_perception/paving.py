@@ -8,7 +8,7 @@ from itertools import combinations, starmap
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from ta_core.scene import CONTACT
+from ta_core.scene import BOWL_FLOOR, CONTACT
 
 from ta_perception.detector import Split
 from ta_perception.footprint import Footprint, Found
@@ -44,13 +44,19 @@ def pavings(view: View, suspects: Found, leftover: Mask, sizes: Sequence[float])
         spare = sum(len(s) for s in scraps if any(_touches(view, solid, s) for solid in heap))
         crumbs = (len(heap) > 1 or spare > 0) and widths.min() < _CRUMB * sizes[0]
         jumble = len(heap) > _JUMBLE and len(set(np.round(widths / 0.005))) > 2
-        ragged = spare > _MAX_SCRAPS * (spare + sum(len(shown[solid]) for solid in heap))
+        total = spare + sum(len(shown[solid]) for solid in heap)
+        skirts = [_skirt(view, solid, leftover) / max(len(shown[solid]), 1) for solid in heap]
+        ragged = spare > _MAX_SCRAPS * total or max(skirts) > _MAX_SCRAPS / 2
         odd = [solid for solid in heap if not _is_familiar(solid.width, sizes)]
         if crumbs or jumble or ragged or any(starmap(_shows_no_joint, combinations(odd, 2))):
-            doubted += heap
-    # One that is in plain view may yet stand on the rest; `parts` decides.
-    plain = [s for s in doubted if _is_familiar(s.width, sizes[:1]) and _exposed(view, suspects[s])]
-    return [solid for solid in doubted if solid not in plain]
+            # One that is in plain view may yet stand on the rest; `parts` decides.
+            doubted += [
+                solid
+                for solid in heap
+                if not (_is_familiar(solid.width, sizes[:1]) and _exposed(view, suspects[solid]))
+                or total < 3 * len(shown[solid])
+            ]
+    return doubted
 
 
 def parts(
@@ -118,6 +124,19 @@ def _shows_no_joint(a: Solid, b: Solid) -> bool:
         return False
     turned = abs(np.sin(2 * (a.yaw - b.yaw))) * a.width / 4
     return abs(a.top - b.top) < _FLUSH or (a.label == b.label and max(a.gap(b), turned) < _FLUSH)
+
+
+def _skirt(view: View, solid: Solid, leftover: Mask) -> int:
+    """How many leftover pixels of its colour carry its sides on down, too low to make a patch."""
+    if solid.bottom < CONTACT:
+        return 0
+    window = view.optics.window(solid, margin=4 * _TOUCHING)
+    own = leftover[window] & (view.color[window] == solid.color) & (view.smooth[window] > 0)
+    x, y, z = view.points(view.optics.pixels(window, own), smooth=True)
+    flush = (
+        np.abs(solid.distance(np.array([x, y, np.full_like(z, solid.centre[2])]))) < 1.5 * _FLUSH
+    )
+    return int(np.count_nonzero(flush & (z < solid.bottom - _FLUSH) & (z > BOWL_FLOOR + _FLUSH)))
 
 
 def _edged(view: View, patch: Pixels, leftover: Mask) -> Pixels:

@@ -1,4 +1,4 @@
-"""Which patches of colour are worth fitting a shape to. A fit is dear, and a printed box has many."""
+"""Which patches of colour are worth a fit. A fit is dear, and a printed box has many patches."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
