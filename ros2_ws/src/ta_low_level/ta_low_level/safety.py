@@ -21,6 +21,8 @@ AT_REST = 0.005
 
 _SEAM = 1e-4
 """How far it may stray from a command that is still running."""
+_SETTLING = 0.05
+"""How much further than at rest the arm may be from the end of a command that has just ended."""
 _MAX_DURATION = 3.0
 """A controller finishes a trajectory whose sender has died, so none may be long."""
 
@@ -33,6 +35,7 @@ class SafetyFilter:
         self._pace = pace = pace_of(profile, hardware)
         self._longest = (pace.horizon + pace.brake + 1) * TICK if pace.brake else _MAX_DURATION
         self._at_rest = AT_REST + driver_of(profile, hardware).backlash
+        self._settling = self._at_rest + _SETTLING
         self._collisions = CollisionModel(profile)
         self._running: CubicHermiteSpline | None = None
         self._previous: CubicHermiteSpline | None = None
@@ -102,7 +105,8 @@ class SafetyFilter:
         arrivals = now + np.linspace(0, self._pace.latency, 7)
         path, running = sample(curve, arrivals), self._running
         if running is not None:
-            if np.abs(path - sample(running, arrivals)).max() <= _SEAM:
+            left_behind = now >= running.x[-1] and np.abs(path - state.arm).max() > self._settling
+            if np.abs(path - sample(running, arrivals)).max() <= _SEAM and not left_behind:
                 return
             left = sample(running, np.linspace(now, max(now, running.x[-1]), 7))
             if np.ptp(left, axis=0).max() > _SEAM and not stalled:

@@ -25,7 +25,7 @@ _GENTLE = 0.4
 """The share of the acceleration limits that is planned with, where stops must be short."""
 _STOPPABLE = 0.52
 """The speed that a stop sheds, as a share of what full deceleration throughout would."""
-_CRUISE_SHARE, _TOOL_SHARE, _BRAKING_SHARE = 0.95, 0.97, 0.9
+_CRUISE_SHARE, _TOOL_SHARE, _BRAKING_SHARE = 0.92, 0.93, 0.9
 """Of the tool's speed limit, as aimed for and at most, and of the joints' limits in a stop."""
 _FINE_TICK, _SMOOTHING = 0.01, 5
 """Seconds between the points at which a path is slowed, and over how many that is smoothed."""

@@ -88,6 +88,9 @@ def test_a_command_must_continue_what_the_arm_is_doing(gate):
     gate.state = RobotState(NOW + 0.6, gate.home + 0.15, 0.08)
     freeze = replace(gate.command(np.zeros(7), 1.0), start=NOW + 0.6)
     assert "motion under way" in gate.verdict(freeze, NOW + 0.6)
+    # The arm has been pushed away from where the first command left it.
+    onward = replace(first, positions=first.positions + 0.3, start=NOW + 5)
+    assert "standing where it is" in gate.verdict(onward, NOW + 5)
 
 
 @pytest.mark.parametrize("opening", [-0.01, 0.09, np.nan])
