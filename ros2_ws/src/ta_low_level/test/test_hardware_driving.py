@@ -77,7 +77,7 @@ def test_after_a_stop_the_arm_is_moved_by_hand_and_goes_on_from_there(stacking):
     rig.controller.stop(stopped)
     assert rig.finish().code == ErrorCode.STOPPED and rig.moving_until() - stopped < 0.25
     rig.sim.data.joint("panda_joint1").qpos += 0.3
-    rig.robot.start_afresh()
+    rig.robot.start_afresh(rig.robot.time)
     run(rig, 0.3)
     rig.log.clear()
     rig.controller.resume()
