@@ -65,7 +65,7 @@ class Resampler:
     """Shows the images of one lens as a pinhole in the same place would have taken them."""
 
     def __init__(self, source: Lens, pinhole: Lens) -> None:
-        self._maps = None
+        self._maps: tuple[NDArray, NDArray] | None = None
         if source != pinhole:
             model = cv2.fisheye if source.fisheye else cv2
             self._maps = model.initUndistortRectifyMap(

@@ -1,7 +1,7 @@
 """Rigid transforms as (4, 4) matrices, and as people write them."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
 from ta_core.signals import Array
@@ -26,6 +26,6 @@ def to_rpy(pose: Array) -> Array:
     return np.degrees([roll, pitch, yaw])
 
 
-def transform(pose: Array, points: Array) -> Array:
+def transform(pose: NDArray[np.floating], points: NDArray[np.floating]) -> Array:
     """Points (..., 3) of a frame, in the frame in which `pose` is given."""
     return np.asarray(points @ pose[:3, :3].T + pose[:3, 3])

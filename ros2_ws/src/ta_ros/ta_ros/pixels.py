@@ -54,7 +54,9 @@ def _raw(message: Any) -> tuple[NDArray, str]:
     if not 0 < length <= step or not 0 < len(message.data) == rows * step:
         raise ValueError(f"the data of a {encoding!r} image does not fit its size")
     packed = np.frombuffer(message.data, np.uint8).reshape(rows, step)[:, :length]
-    values = np.ascontiguousarray(packed).view(kind.newbyteorder("<>"[bool(message.is_bigendian)]))
+    values = np.ascontiguousarray(packed).view(
+        kind.newbyteorder(">" if message.is_bigendian else "<")
+    )
     shape = (rows, width, channels) if channels > 1 else (rows, width)
     return values.astype(kind, copy=False).reshape(shape), encoding
 

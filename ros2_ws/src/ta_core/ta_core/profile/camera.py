@@ -29,7 +29,7 @@ class Simulated(Section):
 
     color_encoding: Literal["rgb8", "bgr8", "bgra8", "yuv422", "yuv422_yuy2"] = "rgb8"
     depth_encoding: Literal["16UC1", "32FC1"] = "16UC1"
-    row_padding: int = Field(0, ge=0, le=256)
+    row_padding: int = Field(default=0, ge=0, le=256)
     """Bytes."""
     distortion: tuple[float, float, float, float, float] = (0.0, 0.0, 0.0, 0.0, 0.0)
     """k1, k2, p1, p2 and k3 of the colour lens."""

@@ -46,6 +46,11 @@ class Fit:
     views: int
 
 
+def area_corners(profile: Profile) -> Array:
+    """(4, 3): those of the work area, on the table."""
+    return np.array(list(product(profile.workspace.x, profile.workspace.y, [0.0])))
+
+
 def variety(views: Sequence[View]) -> float:
     """Degrees by which the views are turned about their second axis. One axis is not enough."""
     turns = Rotation.from_matrix([view.link[:3, :3] for view in views])
@@ -70,7 +75,7 @@ def fit_views(views: Sequence[View], profile: Profile) -> Fit:
     )
     camera, _, scale = problem.unpack(solution.x)
     mount = CameraMount(profile).at_home @ np.linalg.inv(profile.camera.pose)
-    area = np.array(list(product(profile.workspace.x, profile.workspace.y, [0])))
+    area = area_corners(profile)
     covariance = _covariance(solution.jac, solution.fun, problem.rows)[:6, :6]
     ratios = problem.corners(solution.x)[..., 2] / [view.depths for view in kept]
     ratios = ratios[np.isfinite(ratios)]
@@ -145,7 +150,7 @@ def _nearest_rotation(matrix: Array) -> Rotation:
     return Rotation.from_matrix(left @ right * np.linalg.det(left @ right))
 
 
-def _weights(carried: Array, errors: Array, rows: list[Array]) -> Array:
+def _weights(carried: Array, errors: Array, rows: list[np.ndarray]) -> Array:
     """Whitens the errors, since an arm that is not where it says moves a whole view at once.
 
     `carried` is (errors, 6): how they change with the twist of what the arm carries.
@@ -163,7 +168,7 @@ def _weights(carried: Array, errors: Array, rows: list[Array]) -> Array:
     return np.asarray(block_diag(*(np.linalg.inv(np.linalg.cholesky(s)) for s in spreads)))
 
 
-def _covariance(jacobian: Array, errors: Array, rows: list[Array]) -> Array:
+def _covariance(jacobian: Array, errors: Array, rows: list[np.ndarray]) -> Array:
     """By leaving out each view in turn. The second term shows what the views leave open."""
     normal = jacobian.T @ jacobian + 1e-12 * np.eye(jacobian.shape[1])
     steps = np.array(

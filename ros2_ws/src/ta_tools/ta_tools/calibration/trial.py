@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice, product
+from itertools import islice
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -17,6 +17,7 @@ from ta_sim.camera_driver import shot_to_msgs
 from ta_sim.owner import Owner
 from ta_sim.simulator import Simulator
 
+from ta_tools.calibration.fitting import area_corners
 from ta_tools.calibration.survey import MOST, Survey
 
 _DISTORTION = (-0.12, 0.08, 0.001, -0.001, 0.0)
@@ -74,7 +75,7 @@ def guided_tour(
 def error_at_table(calibration: Calibration, profile: Profile, truth: Profile) -> float:
     """Metres, at the worst corner: an error that is affine in the point is largest at one."""
     believed = with_calibration(profile, calibration)
-    corners = np.array(list(product(profile.workspace.x, profile.workspace.y, [0])))
+    corners = area_corners(profile)
     seen = transform(np.linalg.inv(CameraMount(truth).at_home), corners)
     measured = seen * believed.camera.depth_scale / truth.camera.depth_scale
     found = transform(CameraMount(believed).at_home, measured)

@@ -72,10 +72,11 @@ class Collector:
 
 def find_marker(frame: Frame, link: Array) -> View | None:
     grey = cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY)
-    found, ids, _, _ = _detector().detectBoard(grey)
-    if ids is None or len(ids) < _FEWEST_CORNERS:
+    found, numbers, _, _ = _detector().detectBoard(grey)
+    if numbers is None or len(numbers) < _FEWEST_CORNERS:
         return None
-    pixels, ids = np.array(found, np.float32).reshape(-1, 2), np.ravel(ids)
+    pixels: np.ndarray = np.array(found, np.float32).reshape(-1, 2)
+    ids = np.asarray(numbers, int).ravel()
     # Refined anew, because OpenCV's releases disagree by half a pixel on where these lie.
     gaps = np.linalg.norm(pixels[:, None] - pixels, axis=-1)
     reach = max(round(0.2 * gaps[gaps > 0].min()), 2)

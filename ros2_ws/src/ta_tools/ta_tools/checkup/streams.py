@@ -117,8 +117,12 @@ def check_stream(stream: Stream, seconds: float | None) -> Iterator[Finding]:
         yield failure(subject, f"{topic} has a publisher, but is silent", _faster(stream, lossy))
     else:
         rate = len(stream.times) / seconds if seconds and stream.rate else None
-        facts = [_format(stream.messages[-1]), "best effort" if lossy else "reliable"]
-        text = f"{topic}: {', '.join(filter(None, [rate and f'{rate:.1f} Hz', *facts]))}"
+        facts = [
+            f"{rate:.1f} Hz" if rate else "",
+            _format(stream.messages[-1]),
+            "best effort" if lossy else "reliable",
+        ]
+        text = f"{topic}: {', '.join(filter(None, facts))}"
         if rate is None or rate >= _SLOW * stream.rate:
             yield fine(subject, text)
         else:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 from rclpy.node import Node
@@ -19,11 +18,12 @@ from ta_core.documents import DocumentError
 from ta_core.mount import CameraMount
 from ta_core.poses import transform
 from ta_core.profile import Profile
-from ta_core.signals import Array, Frame, JointState
+from ta_core.signals import Frame, JointState
 from ta_perception.perception import Perception
 from ta_perception.table import fit_plane, rays
 from ta_ros.sight import Sight
 
+from ta_tools.calibration.fitting import area_corners
 from ta_tools.checkup.findings import Finding, failure, fine, warning
 
 _SILENCE = 2.0
@@ -103,7 +103,7 @@ def check_coverage(profile: Profile, frame: Frame) -> Finding:
     camera = profile.camera
     here = frame.pose if camera.pose_from == "tf" else None
     pose = CameraMount(profile).at_home if here is None else here
-    corners = _corners(profile)
+    corners = area_corners(profile)
     u, v, depth = frame.intrinsics @ transform(np.linalg.inv(pose), corners).T
     height, width = frame.depth.shape
     hidden = corners[~((u >= 0) & (u < width * depth) & (v >= 0) & (v < height * depth))]
@@ -124,7 +124,7 @@ def check_table(profile: Profile, frame: Frame) -> Finding:
         remedy = "Move the arm aside. Check camera.depth_scale and the range, and calibrate again."
         return failure("table", "the depth image shows nothing in the work area", remedy)
     plane = fit_plane(points)
-    heights = -plane.height(_corners(profile)) / max(plane.normal[2], 1e-3)
+    heights = -plane.height(area_corners(profile)) / max(plane.normal[2], 1e-3)
     tilt, middle = np.degrees(np.arccos(plane.normal[2])), float(heights.mean())
     text = (
         f"it is seen {1000 * middle:+.1f} mm from table.height and tilted by {tilt:.1f} degrees, "
@@ -149,7 +149,3 @@ def _check_perception(profile: Profile, frame: Frame, joints: JointState) -> Fin
     if not scene.arm_clear:
         return warning("perception", "the arm hides part of the table", "Move it to arm.home.")
     return fine("perception", f"things on the table: {len(scene.objects)}")
-
-
-def _corners(profile: Profile) -> Array:
-    return np.array(list(product(profile.workspace.x, profile.workspace.y, [0])))
