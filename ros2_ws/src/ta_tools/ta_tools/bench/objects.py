@@ -143,6 +143,7 @@ def _measure(args: argparse.Namespace) -> dict[str, float]:
         from ta_language_planner.reader import Reader  # It needs torch, which --help does not.
 
         reader = Reader.load(folder(args.planner_weights))
+    naming = naming_ms(profile, parts.namer, args.seed)
     verdicts: dict[bool, list[Verdict]] = {False: [], True: []}
     causes: Counter[str] = Counter()
     seconds = []
@@ -166,7 +167,11 @@ def _measure(args: argparse.Namespace) -> dict[str, float]:
                 file=sys.stderr,
             )
     everything = verdicts[False] + verdicts[True]
-    figures: dict[str, float] = {"objects": len(things), "trials": len(everything)}
+    figures: dict[str, float] = {
+        "objects": len(things),
+        "trials": len(everything),
+        "naming_ms": naming,
+    }
     for key, group in (("pick_place_success", verdicts[False]), ("absent_refused", verdicts[True])):
         if group:
             figures[key] = fmean(v.passed for v in group)
@@ -174,7 +179,6 @@ def _measure(args: argparse.Namespace) -> dict[str, float]:
         figures["wrong_object_rate"] = fmean(v.wrong_object for v in everything)
     if seconds:
         figures["task_s"] = median(seconds)
-    figures["naming_ms"] = naming_ms(profile, parts.namer, args.seed)
     figures["false_successes"] = sum(v.false_success for v in everything)
     return figures | {f"failed_{why}": causes[why] for why in CAUSES}
 
