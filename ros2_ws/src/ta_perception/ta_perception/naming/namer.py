@@ -11,7 +11,6 @@ from ta_perception.naming import matching, saved
 from ta_perception.naming.glimpse import Glimpse
 from ta_perception.naming.matching import Looks
 from ta_perception.naming.tints import tints
-from ta_perception.naming.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from ta_perception.naming.siglip import Siglip
@@ -57,7 +56,8 @@ class Namer:
         if glimpse := saved.saved_glimpse(phrase):
             return matching.recognized(self._looks(glimpse), things)
         text = saved.key(phrase)
-        return matching.fitting(matching.odds(text, self._read(text), things, self._vocabulary))
+        odds = matching.odds(text, self._read(text), things, self._model.vocabulary)
+        return matching.fitting(odds)
 
     def _looks(self, glimpse: Glimpse) -> Looks:
         if glimpse not in self._seen:
@@ -69,7 +69,3 @@ class Namer:
         from ta_perception.naming.siglip import Siglip
 
         return Siglip()
-
-    @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary.load()

@@ -1,17 +1,22 @@
 """The image-text model. A picture and a text that fit have vectors with a high dot product."""
 
 from collections.abc import Callable, Sequence
+from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from ta_learning.pretrained import pretrained, pretrained_model
+from ta_learning.weights import load_weights
 from transformers import PreTrainedTokenizerFast, SiglipModel
 
 from ta_perception.naming.glimpse import Glimpse
+from ta_perception.naming.vocabulary import Vocabulary
 
 MODEL = "google/siglip-base-patch16-224"
+VOCABULARY = "vocabulary"
 Vectors = NDArray[np.float32]
 """(n, 768), each of length one."""
 
@@ -26,6 +31,9 @@ class Siglip:
         self._model = pretrained_model(SiglipModel, MODEL)
         # The model's own tokenizer class would need sentencepiece and protobuf.
         self._tokenizer = pretrained(PreTrainedTokenizerFast, MODEL)
+        folder = Path(str(files("ta_perception") / "weights"))
+        tensors, config = load_weights(folder, VOCABULARY)
+        self.vocabulary = Vocabulary(config["nouns"], tensors["vectors"].float().numpy())
 
     def read(self, phrases: Sequence[str]) -> Vectors:
         texts = [f"a photo of a {phrase}" for phrase in phrases]

@@ -1,14 +1,11 @@
 """Everyday nouns and their vectors: what else a thing might be, if it is not what was asked for."""
 
 from collections.abc import Sequence
-from importlib.resources import files
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from ta_core.routines import spoken
 
-_FILE = "vocabulary.npz"
 _FILLERS = frozenset(("a", "an", "the", "of", "with", "and"))
 
 
@@ -26,21 +23,6 @@ class Vocabulary:
     def __init__(self, nouns: Sequence[str], vectors: NDArray) -> None:
         self.nouns, self.vectors = list(nouns), normalized(vectors)
         self._stems = [stems(noun) for noun in nouns]
-
-    @classmethod
-    def load(cls) -> "Vocabulary":
-        with (files("ta_perception") / "weights" / _FILE).open("rb") as file, np.load(file) as kept:
-            return cls(kept["nouns"].tolist(), kept["vectors"] * kept["scales"] + kept["mean"])
-
-    def save(self, folder: Path) -> None:
-        """In 8 bits."""
-        mean = self.vectors.mean(axis=0)
-        scales = np.abs(self.vectors - mean).max(axis=0) / 127
-        vectors = ((self.vectors - mean) / scales).round().astype(np.int8)
-        folder.mkdir(parents=True, exist_ok=True)
-        np.savez_compressed(
-            folder / _FILE, version=1, nouns=self.nouns, vectors=vectors, scales=scales, mean=mean
-        )
 
     def kinds_of(self, phrase: str) -> NDArray[np.bool_]:
         """The nouns that say all that the phrase does: "soup can" is a kind of "can"."""

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from ta_perception.naming.siglip import Siglip
-from ta_perception.naming.vocabulary import Vocabulary
+import torch
+from ta_learning.weights import save_weights
+from ta_perception.naming.siglip import MODEL, VOCABULARY, Siglip
 
 from ta_tools.naming.nouns import everyday_nouns
 
@@ -15,5 +16,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def train(args: argparse.Namespace) -> dict[str, float]:
     nouns = everyday_nouns()
-    Vocabulary(nouns, Siglip().read(nouns)).save(args.out)
+    vectors = torch.from_numpy(Siglip().read(nouns))
+    save_weights(args.out, VOCABULARY, {"vectors": vectors}, {"model": MODEL, "nouns": nouns})
     return {"nouns": len(nouns)}
