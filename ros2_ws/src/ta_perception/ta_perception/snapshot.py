@@ -1,6 +1,5 @@
 """The things in one frame from a camera whose pose is unknown."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -8,8 +7,6 @@ import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.signals import Frame
 
-from ta_perception.naming.glimpse import Glimpse
-from ta_perception.naming.namer import Namer
 from ta_perception.relief import Mask
 from ta_perception.segments import LIKELIEST, partitions
 from ta_perception.table import Table, find_table, rays, thinned
@@ -27,26 +24,6 @@ _SMALLEST_PART = 0.001
 
 
 @dataclass(frozen=True)
-class Sighting:
-    phrase: str
-    masks: list[Mask]
-    """Each thing that the phrase fits, the best first."""
-
-    @property
-    def pixel(self) -> tuple[int, int] | None:
-        """(u, v): the pixel of the best that is farthest from its outline."""
-        if not self.masks:
-            return None
-        inland = cv2.distanceTransform(np.pad(self.masks[0], 1).view(np.uint8), cv2.DIST_L2, 3)
-        v, u = np.unravel_index(inland.argmax(), inland.shape)
-        return int(u) - 1, int(v) - 1
-
-    def __str__(self) -> str:
-        several = f", the best of {len(self.masks)} that fit" if self.masks[1:] else ""
-        return f"{self.phrase}: {f'at pixel {self.pixel}{several}' if self.masks else 'not here'}"
-
-
-@dataclass(frozen=True)
 class Snapshot:
     """Its masks are of the frame's size."""
 
@@ -56,12 +33,6 @@ class Snapshot:
     """Parts and unions of the things. One frame leaves doubts that a phrase can settle."""
     rejected: list[Mask]
     """Raised, but too large, or not standing on the table."""
-
-    def find(self, phrases: Sequence[str], namer: Namer) -> list[Sighting]:
-        masks = self.things + self.alternatives
-        glimpses = {k: Glimpse.cut(self.frame.color, mask) for k, mask in enumerate(masks)}
-        found = namer.find(phrases, glimpses)
-        return [Sighting(p, _distinct([masks[k] for k in found[p]])) for p in phrases]
 
 
 def take_snapshot(frame: Frame) -> Snapshot:
@@ -100,15 +71,6 @@ def take_snapshot(frame: Frame) -> Snapshot:
             for masks in (things, alternatives, rejected)
         ),
     )
-
-
-def _distinct(masks: list[Mask]) -> list[Mask]:
-    """Without those that are part of an earlier one, or take one in."""
-    kept: list[Mask] = []
-    for mask in masks:
-        if not any(np.any(mask & other) for other in kept):
-            kept.append(mask)
-    return kept
 
 
 def _masks(labels: np.ndarray) -> list[Mask]:

@@ -14,6 +14,8 @@ _ON_PLANE = 0.007
 _COARSE_WIDTH = 160
 _MOST_PLANES = 5
 _TALLEST = 0.35
+_RIM = 0.04
+"""What rises this near a plane's outline may be a wall."""
 _FARTHEST = 3.0
 
 
@@ -81,7 +83,7 @@ def find_table(depth: NDArray[np.float32], intrinsics: Array) -> Table | None:
     """The table seen by a camera of unknown pose, or None if nothing in view is flat.
 
     A floor or a wall may be the larger plane. The table is the one that things stand on, near the
-    middle of the picture.
+    camera and the middle of the picture.
     """
     step = max(depth.shape[1] // _COARSE_WIDTH, 1)
     depth = depth[::step, ::step]
@@ -103,11 +105,13 @@ def find_table(depth: NDArray[np.float32], intrinsics: Array) -> Table | None:
             continue
         table = _table(fit_plane(points[surface]), points[surface])
         x_y_z = points[valid & ~flat] @ table.pose[:3, :3].T + table.pose[:3, 3]
-        over = (x_y_z[:, 2] > 0) & (x_y_z[:, 2] < _TALLEST) & (table.overhang(x_y_z[:, :2]) < 0)
+        inland = table.overhang(x_y_z[:, :2]) < -_RIM
+        over = (x_y_z[:, 2] > 0) & (x_y_z[:, 2] < _TALLEST) & inland
         load = attention[valid & ~flat][over].sum()
         # A camera is seldom upside down, so a plane that faces the image's bottom is a wall.
         upright = np.interp(table.pose[2, 1], (0.1, 0.5), (1, 0.1))
-        found.append(((load + 0.01) * attention[surface].sum() * upright, table))
+        nearness = float(np.median(depth[surface])) ** -2
+        found.append(((load + 0.01) * attention[surface].sum() * upright * nearness, table))
     return max(found, key=lambda scored: scored[0])[1] if found else None
 
 

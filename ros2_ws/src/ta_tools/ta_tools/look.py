@@ -13,6 +13,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import load_profile
 from ta_core.signals import Frame
 from ta_perception.naming.namer import Namer, check_phrases
+from ta_perception.naming.pointing import Pointer
 from ta_perception.snapshot import take_snapshot
 
 from ta_tools import frame_files
@@ -43,7 +44,7 @@ def main(args: argparse.Namespace) -> int:
         stem = _free_stem(args.out)
         saved = not args.save_frame or _save_frame(frame, stem, args.find)
         snapshot = take_snapshot(frame)
-        sightings = snapshot.find(args.find, Namer())
+        sightings = list(map(Pointer(snapshot, Namer()).point, args.find))
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return _BAD_ARGUMENT

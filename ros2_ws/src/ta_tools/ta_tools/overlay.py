@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from ta_perception.snapshot import Sighting, Snapshot
+from ta_perception.naming.pointing import Sighting
+from ta_perception.snapshot import Snapshot
 
 _WHITE, _RED, _BLACK = (255, 255, 255), (255, 60, 60), (0, 0, 0)
 _COLORS = (0, 255, 120), (255, 220, 0), (0, 210, 255), (255, 120, 255), (255, 150, 40)

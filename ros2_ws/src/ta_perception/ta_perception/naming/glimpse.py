@@ -30,6 +30,9 @@ class Glimpse:
         piece = np.where(in_frame[..., None], color[v, u], np.uint8(128))
         return cls(piece, mask[v, u] & in_frame)
 
+    def turned(self, quarters: int) -> "Glimpse":
+        return Glimpse(np.rot90(self.color, quarters).copy(), np.rot90(self.mask, quarters).copy())
+
     def pictures(self, side: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """(side, side, 3) each: the thing in its surroundings, and alone on white."""
         how = cv2.INTER_AREA if len(self.mask) > side else cv2.INTER_CUBIC

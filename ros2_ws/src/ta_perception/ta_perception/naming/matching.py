@@ -1,7 +1,8 @@
 """Whether a phrase fits a thing.
 
 The model's raw score says little: a vague phrase scores low on the right thing, and a related one
-high on the wrong thing. So the phrase has to hold its own against every other everyday noun.
+high on the wrong thing. So a phrase has to do better than it does on things in general, and to hold
+its own against every other everyday noun.
 """
 
 from collections.abc import Sequence
@@ -18,11 +19,14 @@ from ta_perception.naming.vocabulary import Vocabulary, normalized
 
 _SHARPNESS = 115.0
 """From a dot product to a logit: about the model's own."""
-_PHRASE, _KINDS, _RIVALS, _TINT, _BIAS = 1.0, 0.7, -0.7, 1.5, 0.0
-_FITS = 0.0
-_RUNNER_UP = 2.5
+_WEIGHTS = {"own": 1.44, "usual": -0.89, "kin": 0.77, "rivals": -0.99, "tint": 2.72, "size": 0.67}
+_BIAS = -0.47
+"""A logistic regression on 549 phrases, in 20 real frames and 10 simulated ones."""
+_RUNNER_UP = 2.0
+"""How far behind the best, in log odds, a thing still fits."""
 _SIZES = frozenset(("small", "little", "big", "large", "dark", "light"))
-_SAME_THING, _TWIN = 0.85, 0.02
+_SAME_THING, _SURENESS = 0.62, 25.0
+"""The likeness at which a saved thing is recognised, and the log odds for each unit above it."""
 
 
 @dataclass(frozen=True)
@@ -32,32 +36,56 @@ class Looks:
     vectors: NDArray[np.float32]
     """(2, width): in its surroundings, and alone."""
     tints: dict[str, float]
+    pixels: int
 
 
-def odds(phrase: str, vector: NDArray, things: Sequence[Looks], vocabulary: Vocabulary) -> Array:
-    """For each thing, the log odds that the phrase, which has that `vector`, means it."""
+@dataclass(frozen=True)
+class Verdict:
+    """On one phrase, for each of some things."""
+
+    odds: Array
+    """The log odds that the phrase means it."""
+    plain: NDArray[np.bool_]
+    """Whether it is plainly of that kind, as a soup can is a can, however good the others are."""
+
+    def fitting(self) -> list[int]:
+        """The best first."""
+        fits = (self.odds > 0) & (self.plain | (self.odds > self.odds.max() - _RUNNER_UP))
+        return [int(k) for k in np.argsort(-self.odds) if fits[k]]
+
+
+def judge(phrase: str, vector: NDArray, things: Sequence[Looks], vocabulary: Vocabulary) -> Verdict:
+    """`vector` is the phrase's."""
     pictures = _SHARPNESS * normalized(np.array([thing.vectors.sum(axis=0) for thing in things]))
     own, nouns = pictures @ vector, pictures @ vocabulary.vectors.T
-    words = spoken(phrase).split()
+    *leading, last = spoken(phrase).split()
     # In last place, "orange" is a fruit.
-    colors = [WORDS[word] for word in words[:-1] if word in WORDS]
-    bare = [word for word in words[:-1] if word not in WORDS and word not in _SIZES] + words[-1:]
-    kinds = vocabulary.kinds_of(" ".join(bare))
-    support = logsumexp(np.column_stack([own, nouns[:, kinds]]), axis=1) - own
-    rivals = logsumexp(nouns[:, ~kinds & ~vocabulary.implied_by(phrase)], axis=1)
+    colors = [WORDS[word] for word in leading if word in WORDS]
+    bare = " ".join([*(word for word in leading if word not in {*WORDS, *_SIZES}), last])
+    kinds = vocabulary.kinds_of(bare)
+    kin = kinds | vocabulary.related_to(bare)
     shares = np.array([thing.tints[colors[0]] if colors else 1 for thing in things])
-    tint = np.minimum(np.log((shares + 0.02) / 0.5), 0)
-    return _PHRASE * own + _KINDS * support + _RIVALS * rivals + _TINT * tint + _BIAS
+    pixels = np.array([thing.pixels for thing in things])
+    evidence = {
+        "own": own,
+        "usual": _SHARPNESS * vocabulary.typical @ vector,
+        "kin": logsumexp(np.column_stack([own, nouns[:, kin]]), axis=1) - own,
+        "rivals": logsumexp(nouns[:, ~kin & ~vocabulary.implied_by(phrase)], axis=1),
+        "tint": np.minimum(np.log((shares + 0.02) / 0.5), 0),
+        # A fragment, blown up, can look like anything.
+        "size": np.minimum(np.log(pixels / np.median(pixels)), 0),
+    }
+    odds = _BIAS + sum(_WEIGHTS[name] * values for name, values in evidence.items())
+    return Verdict(np.asarray(odds, float), kinds[nouns.argmax(axis=1)] & (shares > 0.4))
 
 
-def fitting(scores: Array) -> list[int]:
-    """Which of the log odds stand for a match, the best first."""
-    least = max(_FITS, scores.max() - _RUNNER_UP)
-    return [int(k) for k in np.argsort(-scores) if scores[k] >= least]
-
-
-def recognized(saved: Looks, things: Sequence[Looks]) -> list[int]:
-    """Which of the things is the saved one, seen again. Its twins are too."""
-    scores = np.array([saved.vectors[1] @ thing.vectors[1] for thing in things])
-    least = max(_SAME_THING, scores.max() - _TWIN)
-    return [int(k) for k in np.argsort(-scores) if scores[k] >= least]
+def recognize(views: Sequence[Looks], things: Sequence[Looks], vocabulary: Vocabulary) -> Verdict:
+    """Which things are the one that the views are of, seen again. Its twins are too."""
+    known, seen = (
+        normalized(np.array([looks.vectors[1] for looks in group]) - vocabulary.typical)
+        for group in (views, things)
+    )
+    tints = views[0].tints
+    recolored = np.array([max(abs(t.tints[name] - tints[name]) for name in tints) for t in things])
+    likeness = (seen @ known.T).max(axis=1) - 0.4 * recolored
+    return Verdict(_SURENESS * (likeness - _SAME_THING), np.zeros(len(things), bool))

@@ -9,7 +9,7 @@ from ta_core.errors import ErrorCode, TaskError
 
 from ta_perception.naming import matching, saved
 from ta_perception.naming.glimpse import Glimpse
-from ta_perception.naming.matching import Looks
+from ta_perception.naming.matching import Looks, Verdict
 from ta_perception.naming.tints import tints
 
 if TYPE_CHECKING:
@@ -43,8 +43,17 @@ class Namer:
         ids = list(glimpses)
         if not (phrases and ids):
             return dict.fromkeys(phrases, ())
-        things = [self._looks(glimpses[i]) for i in ids]
-        return {phrase: tuple(ids[k] for k in self._fitting(phrase, things)) for phrase in phrases}
+        verdicts = {phrase: self.judge(phrase, list(glimpses.values())) for phrase in phrases}
+        return {phrase: tuple(ids[k] for k in v.fitting()) for phrase, v in verdicts.items()}
+
+    def judge(self, phrase: str, glimpses: Sequence[Glimpse]) -> Verdict:
+        """A name that the user has given comes before whatever else its words may mean."""
+        views, vocabulary = saved.saved_views(phrase), self._model.vocabulary
+        things = list(map(self._looks, glimpses))
+        if views:
+            return matching.recognize(list(map(self._looks, views)), things, vocabulary)
+        text = saved.key(phrase)
+        return matching.judge(text, self._read(text), things, vocabulary)
 
     def remember(self, object_id: int, name: str, glimpses: Mapping[int, Glimpse]) -> None:
         """From now on, and after a restart, `name` means whatever looks like that object."""
@@ -52,16 +61,11 @@ class Namer:
             raise TaskError(ErrorCode.NO_SUCH_OBJECT, f"I see no object with the id {object_id}.")
         saved.save_name(name, glimpses[object_id])
 
-    def _fitting(self, phrase: str, things: Sequence[Looks]) -> list[int]:
-        if glimpse := saved.saved_glimpse(phrase):
-            return matching.recognized(self._looks(glimpse), things)
-        text = saved.key(phrase)
-        odds = matching.odds(text, self._read(text), things, self._model.vocabulary)
-        return matching.fitting(odds)
-
     def _looks(self, glimpse: Glimpse) -> Looks:
         if glimpse not in self._seen:
-            self._seen[glimpse] = Looks(self._model.see(glimpse), tints(glimpse))
+            self._seen[glimpse] = Looks(
+                self._model.see(glimpse), tints(glimpse), glimpse.mask.sum()
+            )
         return self._seen[glimpse]
 
     @cached_property

@@ -4,6 +4,7 @@ A file holds a picture and no vector, so that it outlives a change of the model.
 """
 
 import base64
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -54,12 +55,12 @@ def save_name(name: str, glimpse: Glimpse) -> None:
         raise TaskError(ErrorCode.BAD_INPUT, message) from None
 
 
-def saved_glimpse(name: str) -> Glimpse | None:
-    """The thing that was given this name, if any was. Raises TaskError if its file is faulty."""
+def saved_views(name: str) -> tuple[Glimpse, ...]:
+    """The thing of this name, if any, turned four ways. Raises TaskError if its file is faulty."""
     if not (path := _path(name)) or not path.exists():
-        return None
+        return ()
     try:
-        return _glimpse(validate(_Document, read_document(path)).picture)
+        return _views(validate(_Document, read_document(path)).picture)
     except ValueError as error:
         message = f"{path}: {error}. Delete that file, or give the name again."
         raise TaskError(ErrorCode.BAD_INPUT, message) from None
@@ -79,9 +80,12 @@ def _path(name: str) -> Path | None:
     return _folder() / f"{stem}.json" if fits else None
 
 
-def _glimpse(picture: str) -> Glimpse:
+@lru_cache(64)
+def _views(picture: str) -> tuple[Glimpse, ...]:
+    """Cached, so that the model sees each only once."""
     raw = np.frombuffer(base64.b64decode(picture), np.uint8)
     pixels = cv2.imdecode(raw, cv2.IMREAD_UNCHANGED) if raw.size else None
     if pixels is None or pixels.shape != (len(pixels), len(pixels), 4) or not pixels[..., 3].any():
         raise DocumentError("picture: not a square PNG with a mask")
-    return Glimpse(pixels[..., 2::-1].astype(np.uint8), pixels[..., 3] > 0)
+    glimpse = Glimpse(pixels[..., 2::-1].astype(np.uint8), pixels[..., 3] > 0)
+    return tuple(map(glimpse.turned, range(4)))

@@ -33,7 +33,8 @@ class Siglip:
         self._tokenizer = pretrained(PreTrainedTokenizerFast, MODEL)
         folder = Path(str(files("ta_perception") / "weights"))
         tensors, config = load_weights(folder, VOCABULARY)
-        self.vocabulary = Vocabulary(config["nouns"], tensors["vectors"].float().numpy())
+        vectors, typical = (tensors[name].float().numpy() for name in ("vectors", "typical"))
+        self.vocabulary = Vocabulary(config["nouns"], vectors, typical)
 
     def read(self, phrases: Sequence[str]) -> Vectors:
         texts = [f"a photo of a {phrase}" for phrase in phrases]
