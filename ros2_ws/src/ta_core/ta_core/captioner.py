@@ -55,8 +55,8 @@ _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth el
 
 def name(item: SceneObject, scene: Scene, area: Workspace) -> str:
     """As in "the red cube", or among twins "the leftmost red cube"."""
-    kind = _kind(item)
-    twins = [o for o in scene.with_objects(item) if _kind(o) == kind]
+    kind = item.kind
+    twins = [o for o in scene.with_objects(item) if o.kind == kind]
     if len(twins) == 1:
         return f"the {kind}"
     views = [
@@ -74,10 +74,6 @@ def name(item: SceneObject, scene: Scene, area: Workspace) -> str:
         if rank < len(_ORDINALS):
             return f"the {_ORDINALS[rank]} {kind} from the {start}"
     return f"the {kind} at ({item.xy[0]:.2f}, {item.xy[1]:.2f})"
-
-
-def _kind(item: SceneObject) -> str:
-    return item.names[0] if item.names else f"{item.color} {item.label}"
 
 
 def join(parts: Iterable[str], conjunction: str = "and") -> str:
@@ -169,7 +165,7 @@ def true_sides(xy: Array, axes: Array, sector: Sector) -> NDArray[np.bool_]:
 
 def inventory(scene: Scene) -> str:
     """As in "2 red cubes and a blue bowl"."""
-    kinds = [_kind(o) for o in scene]
+    kinds = [o.kind for o in scene]
     counted = [
         f"{kinds.count(k)} {k.removesuffix('s')}s"
         if kinds.count(k) > 1

@@ -10,7 +10,7 @@ from ta_core.plugins import is_plugin, make_plugin
 from ta_core.profile import Profile
 from ta_core.scene import Scene
 
-from ta_low_level.chooser import Choice, choose
+from ta_low_level.chooser import NAME, Choice, choose
 from ta_low_level.own_policy import Follower
 
 
@@ -23,7 +23,7 @@ class Policy:
 
 
 POLICIES = ("geometric", "hir")
-GEOMETRIC = Policy("geometric skills", choose)
+GEOMETRIC = Policy(NAME, choose)
 
 
 def load_policy(name: str, weights: Path | None = None, profile: Profile | None = None) -> Policy:
