@@ -88,6 +88,9 @@ class Sight:
             self._callback(replace(frame, pose=pose), joints)
 
     def _joints_at(self, stamp: float) -> JointState:
+        limit = self._profile.safety.camera_timeout if self._hardware else _HISTORY
+        if self._joints and (late := self._joints[-1].stamp - stamp) > limit:
+            raise ValueError(f"the camera's images are {late:.1f} s older than the joint states")
         after = None
         for before in reversed(self._joints):
             if before.stamp == stamp:
@@ -100,8 +103,6 @@ class Sight:
                 between = {k: x + share * (after.positions[k] - x) for k, x in positions}
                 return JointState(stamp, between)
             after = before
-        if self._joints and (late := self._joints[-1].stamp - stamp) > _HISTORY:
-            raise ValueError(f"the camera's images are {late:.1f} s older than the joint states")
         raise ValueError("there are no joint states from the moment of the camera's images")
 
     def _pose(self, joints: JointState) -> Array | None:

@@ -146,6 +146,9 @@ def test_a_wrist_camera_has_the_pose_of_the_images_moment(client):
         assert joints.positions["panda_joint1"] == pytest.approx(0.1)
         turned = from_rpy((0, 0, 0), (0, 0, np.degrees(0.1))) @ CameraMount(WRIST).at_home
         assert frame.pose == pytest.approx(turned, abs=1e-6)
+    driver.move(23.5, 0.0)
+    driver.shoot(20.5)
+    assert not seen and "3.0 s older than the joint states" in sight.silence(60)
 
 
 def test_tf_without_tf2_names_the_field(client, monkeypatch):
