@@ -166,7 +166,9 @@ class Trial:
         if self._errand is None:
             if self._in_vain > 2 * _TRIES:
                 raise TimeoutError(f"no goal moves the arm any more: {self.record.ending}")
-            if self._in_vain == _TRIES or not _pairs(rig):
+            # A restarted low level does not know what its hand holds, and asks for help.
+            asked, self.record.ending = "Take it out" in self.record.ending, ""
+            if asked or self._in_vain == _TRIES or not _pairs(rig):
                 self._say("laying the table anew")
                 rig.reset(seed=self._seed())
             rig.resume()
