@@ -14,7 +14,7 @@ from ta_low_level.collision import Grip
 from ta_low_level.driver import Adapter
 from ta_low_level.feedback import Feedback
 from ta_low_level.motion import TICK, Motion
-from ta_low_level.pace import pace_of
+from ta_low_level.pace import TRAIL, pace_of
 from ta_low_level.safety import AT_REST, SafetyFilter
 from ta_low_level.stream import Stream
 from ta_low_level.timing import Stroke, Timing
@@ -100,6 +100,8 @@ class ArmControl:
 
     def advance(self, go_on: bool) -> None:
         """Send the next piece of the motion, or else wait on its path."""
+        if self._trails:
+            return
         if go_on:
             self._stream.advance(self.time)
         else:
@@ -108,7 +110,7 @@ class ArmControl:
     def brake(self) -> None:
         """Stop along the path, and drop the rest of the motion."""
         with suppress(TaskError):
-            self._stream.pause(self.time)
+            self.advance(go_on=False)
         self.abandon()
 
     def abandon(self) -> None:
@@ -180,6 +182,14 @@ class ArmControl:
         except TaskError:
             return None
         return timing.blend([Stroke(path)])
+
+    @property
+    def _trails(self) -> bool:
+        """Whether a command would make a real arm lunge. The last one ends at rest without it."""
+        if not self._hardware:
+            return False
+        behind = self._stream.deviation(self.time, self.time, self._feedback.state.arm).max()
+        return bool(behind > max(TRAIL, self._leeway) + AT_REST)
 
     def _miss(self, goal: Array) -> float:
         """Metres from the tool to where it would be at `goal`."""

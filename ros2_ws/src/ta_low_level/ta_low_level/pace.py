@@ -3,12 +3,16 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 from ta_core.documents import DocumentError
 from ta_core.profile import Profile
 from ta_core.profile.driver import driver_of
 from ta_core.signals import Array
 
 from ta_low_level.motion import TICK, joint_limits
+
+TRAIL = 0.06
+"""Radians by which a real arm that follows may seem to trail. That caps the joints' speed."""
 
 _SPARE = 3
 """Points beyond the latency: one for the control period, and two for a step that comes late."""
@@ -48,4 +52,5 @@ def pace_of(profile: Profile, hardware: bool) -> Pace:
             f"safety.stop_time: must be at least {spent + _QUICKEST_BRAKE * TICK:.2f} s "
             "with this driver.latency and driver.servo_lag"
         )
+    limits[0] = np.minimum(limits[0], TRAIL / (driver.servo_lag + driver.latency + TICK))
     return Pace(limits, driver.latency, horizon, horizon - 1, 0.5, brake, safety.max_tool_speed)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from ta_core.documents import DocumentError
 from ta_core.errors import ErrorCode
+from ta_core.instruction import Instruction
 from ta_core.profile.driver import Driver
 from ta_core.scene import SceneObject
 from ta_low_level.controller import Controller
@@ -142,6 +143,26 @@ def test_an_arm_that_does_not_follow_is_held_where_it_is(stacking, name, kind, w
     rig.finish()
     rig.wait(0.04)
     assert_latched_hold(rig, ErrorCode.NO_RESPONSE, words)
+
+
+@pytest.mark.parametrize("name", ["panda", "ur5e"])
+def test_no_command_runs_far_ahead_of_a_fast_joint_that_is_blocked(stacking, name):
+    rig = stacking(name)
+    rig.controller = Controller(rig.sim.profile, hardware=True)
+    rig.controller.resume()
+    rig.sim.data.joint(rig.profile.arm.joints[-1]).qpos += 1.5
+    rig.robot.start_afresh(rig.robot.time)
+    rig.controller.start(rig.sim.time, Instruction("", ""), rig.scene)
+    rig.run_until("retreat", 0.8)
+    rig.robot.inject("blocked", 60)
+    while rig.controller.busy:
+        rig.sent.clear()
+        now = rig.sim.time
+        rig.step()
+        for command in rig.sent:
+            due = np.searchsorted(command.start + command.times, now)
+            assert np.abs(command.positions[due] - rig.arm).max() < 0.09
+    assert rig.controller.outcome.code == ErrorCode.NO_RESPONSE
 
 
 def test_frozen_joint_states_do_not_call_the_arm_back(stacking):
