@@ -55,7 +55,7 @@ class ArmControl:
         self._stream = Stream(profile.arm, pace_of(profile, hardware), self._send)
         leeway = profile.safety.max_tracking_error if hardware else _MAX_DEVIATION
         self._leeway = leeway + self._driver.backlash
-        self._now = self._behind = self._paused_for = 0.0
+        self._now = self._behind = self._paused_for = self._set_off = 0.0
         self._speed = 1.0
         self._under_way = False
 
@@ -96,7 +96,7 @@ class ArmControl:
 
     def play(self, motion: Motion) -> None:
         self._stream.play(self.time, motion)
-        self.motions, self._under_way = self.motions + 1, True
+        self.motions, self._under_way, self._set_off = self.motions + 1, True, self._now
 
     def advance(self, go_on: bool) -> None:
         """Send the next piece of the motion, or else wait on its path."""
@@ -134,7 +134,7 @@ class ArmControl:
         if not self._feedback.arm_is_still(self._now):
             return
         astray = self._deviation().max() > self._leeway
-        if self._feedback.may_be_frozen and (astray or self._speed >= _CRAWLING):
+        if self._feedback.may_be_frozen(self._set_off) and (astray or self._speed >= _CRAWLING):
             return  # The arm may have gone on, and would lunge back.
         if self.finished():
             stalled = not self.is_near(self._stream.end_position, AT_REST)
@@ -158,7 +158,7 @@ class ArmControl:
                 self.abandon()
             joint = self._profile.arm.joints[deviation.argmax()]
             fault = f"{joint} is {deviation.max():.2f} rad from its commanded position"
-            if self._feedback.may_be_frozen:
+            if self._feedback.may_be_frozen(self._set_off):
                 fault += ", or the joint states are frozen"
             raise no_response(fault)
 

@@ -13,6 +13,8 @@ _MAX_AGE = 0.3
 """Seconds, beyond the period of the joint states."""
 _ARM_TREMOR = 1e-3
 """Radians by which an arm that stands still may seem to move."""
+_CREEP = 2e-3
+"""Radians in one step: just over one count of a hobby servo's encoder."""
 
 
 class _Rest:
@@ -21,13 +23,13 @@ class _Rest:
     def __init__(self, tremor: float, seconds: float) -> None:
         self.reached = False
         self._tremor, self._seconds = tremor, seconds
-        self._since = math.inf
+        self.since = math.inf
         self._values: Array | float = 0.0
 
     def update(self, stamp: float, values: Array | float) -> None:
-        if stamp < self._since or np.abs(values - self._values).max() > self._tremor:
-            self._since, self._values = stamp, values
-        self.reached = stamp - self._since >= self._seconds
+        if stamp < self.since or np.abs(values - self._values).max() > self._tremor:
+            self.since, self._values = stamp, values
+        self.reached = stamp - self.since >= self._seconds
 
 
 class Feedback:
@@ -41,22 +43,29 @@ class Feedback:
         self._arm = _Rest(tremor, 0.08 if hardware else 0.035)
         self._fingers = _Rest(6e-4, 0.15) if hardware else _Rest(3e-4, 0.035)
         self._exactly = _Rest(0.0, 0.05 if hardware else math.inf)
+        self._last_change = 0.0
         self._fault: TaskError | None = None
 
-    @property
-    def may_be_frozen(self) -> bool:
-        """Whether a real arm's positions repeat to the last digit, as a dead driver's may."""
-        return self._exactly.reached
+    def may_be_frozen(self, set_off: float) -> bool:
+        """Whether a real arm's positions repeat to the last digit, as a dead driver's may.
+
+        So do those of a coarse encoder at rest. But an arm that was told to move at `set_off`,
+        and was then blocked, has been seen to slow down first.
+        """
+        return self._exactly.reached and (self._arm.since <= set_off or self._last_change > _CREEP)
 
     def update(self, joints: JointState | None) -> None:
         if joints is None:
             return
+        before = self.state.arm
         try:
             self.state, self._fault = self._adapter.read(joints), None
         except TaskError as fault:
             self._fault = fault
             return
         self._arm.update(self.state.stamp, self.state.arm)
+        if change := float(np.abs(self.state.arm - before).max()):
+            self._last_change = change
         self._exactly.update(self.state.stamp, self.state.arm)
         self._fingers.update(self.state.stamp, self.state.opening)
 

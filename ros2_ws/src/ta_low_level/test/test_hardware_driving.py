@@ -134,6 +134,7 @@ def test_a_stop_during_a_pause_leaves_nothing_to_run_afterwards(stacking):
         ("panda", "protective_stop", "protective stop"),
         ("so101", "controller_restart", "has not restarted"),
         ("panda", "blocked", "from its commanded position"),
+        ("so101", "blocked", "from its commanded position. Check"),
     ],
 )
 def test_an_arm_that_does_not_follow_is_held_where_it_is(stacking, name, kind, words):
@@ -165,13 +166,16 @@ def test_no_command_runs_far_ahead_of_a_fast_joint_that_is_blocked(stacking, nam
     assert rig.controller.outcome.code == ErrorCode.NO_RESPONSE
 
 
-def test_frozen_joint_states_do_not_call_the_arm_back(stacking):
-    rig = stacking("panda")
-    rig.run_until("carry", 1.0)
+@pytest.mark.parametrize(("name", "delay"), [("panda", 1.0), ("so101", 1.5), ("so101", 0.0)])
+def test_frozen_joint_states_do_not_call_the_arm_back(stacking, name, delay):
+    rig = stacking(name)
+    rig.run_until("carry", delay)
     frozen = rig.joint_state()
     rig.joint_state = lambda: replace(frozen, stamp=rig.sim.time)
+    rig.finish()
+    rig.wait(0.1)
     assert_latched_hold(rig, ErrorCode.NO_RESPONSE, "joint states are frozen")
-    assert rig.moving_until() - frozen.stamp < 0.5 and rig.top_speed() <= 0.25
+    assert rig.moving_until() - frozen.stamp < 1.0 and rig.top_speed() <= 0.25
 
 
 def test_an_arm_that_keeps_trembling_does_not_hang_the_goal(stacking):
