@@ -7,10 +7,12 @@
   <license>Apache-2.0</license>
 
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- From PyPI, pinned in requirements/: mink, mujoco -->
+  <!-- From PyPI, pinned in requirements/: mink, mujoco, trimesh -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -9,7 +9,7 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>ta_core</exec_depend>
-  <!-- From PyPI, pinned in requirements/: matplotlib, safetensors, torch -->
+  <!-- From PyPI, pinned in requirements/: matplotlib, safetensors, torch, transformers -->
 
   <test_depend>python3-pytest</test_depend>
 

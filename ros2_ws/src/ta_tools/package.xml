@@ -6,12 +6,20 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>control_msgs</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
   <exec_depend>ta_bringup</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
@@ -23,7 +31,8 @@
   <exec_depend>ta_sim</exec_depend>
   <exec_depend>ta_viz</exec_depend>
   <exec_depend>ta_world_model</exec_depend>
-  <!-- From PyPI, pinned in requirements/: matplotlib, mujoco, peft, torch, transformers -->
+  <exec_depend>trajectory_msgs</exec_depend>
+  <!-- From PyPI, pinned in requirements/: jinja2, matplotlib, mcap, mujoco, peft, rosbags, rosbags-image, torch, transformers, zstandard -->
 
   <test_depend>python3-pytest</test_depend>
 
