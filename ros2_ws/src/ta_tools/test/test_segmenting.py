@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from contextlib import closing
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -163,6 +164,15 @@ def test_joint_states_alone_give_boundaries_even_if_some_are_damaged(shown, caps
     assert main(["segment", bag, "--robot=ur5"]) == main(["teach", "x", bag]) == 1
     error = capsys.readouterr().err
     assert "no joint shoulder_pan_joint" in error and "shows no table" in error
+
+
+def test_time_that_jumps_back_is_counted_on(shown, capsys, tmp_path):
+    once = rewritten(shown[0], tmp_path / "bag", lambda m: m if "joint" in m.topic else None)
+    first = segmented(capsys, once)[0]
+    shutil.copy(tmp_path / "bag/bag.db3", tmp_path / "bag/bag2.db3")
+    both = segmented(capsys, once)[0]
+    later = [time + first["seconds"] + 1 for time in first["boundaries"]]
+    assert both["boundaries"] == pytest.approx(first["boundaries"] + later, abs=0.05)
 
 
 def test_what_was_shown_once_is_rebuilt_from_another_start(shown, capsys):

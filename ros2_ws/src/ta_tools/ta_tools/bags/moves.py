@@ -21,6 +21,8 @@ _KNOCK = 0.12
 """What starts moving this near the tool, in metres, was not moved by hand."""
 _PATIENCE = 4.0
 """Seconds for which an object that the arm has left may stay out of sight."""
+_GONE = 60.0
+"""Seconds after which an object that has vanished is forgotten."""
 _HALF_VIEW = 0.1
 """What a view is the first to show happened about this many seconds before it."""
 _ALIKE = 0.01
@@ -68,10 +70,12 @@ class MoveFinder:
 
     @property
     def unsettled(self) -> str:
-        """The name of an object that the last view shows in the hand or between two rests."""
+        """The name of an object that the last view shows in the hand, or fails to show at rest."""
         scene, standing = self._last.scene if self._last else Scene(()), self.arrangement
-        loose = (scene[i] for i in self._rests if i in scene and i not in standing)
-        return next((captioner.name(item, scene, self.area) for item in loose), "")
+        # With the table in full view, what is not on it has been taken away.
+        loose = (r for i, r in self._rests.items() if i in scene or not scene.arm_clear)
+        astray = next((rest.item for rest in loose if rest.item.id not in standing), None)
+        return captioner.name(astray, scene, self.area) if astray else ""
 
     def add(self, moment: Moment) -> None:
         # What perception only boxes in passing, such as a person's arm, is no object.
@@ -89,6 +93,8 @@ class MoveFinder:
                 rest.end = min(rest.end, scene.stamp - _HALF_VIEW)
                 if self._is_over(rest, moment):
                     self._end_handling(rest, moment)
+            elif i not in scene and not rest.skill and scene.stamp - rest.seen.scene.stamp > _GONE:
+                del self._rests[i]
         for item, since in self._still.values():
             self._notice(scene[item.id], since, moment)
         self._last = moment

@@ -27,9 +27,8 @@ from ta_tools.bags.messages import SHOWN_TASK, BagError, Message, decoded, is_li
 from ta_tools.bags.posing import RecordedCamera, RecordedTf
 from ta_tools.bags.reading import Bag, payload
 
-VIEW_PERIOD = 0.2
-"""That of the world model. A faster camera's other frames are never decoded."""
-_SOONEST_VIEW = 0.16
+_VIEW_PERIOD, _SOONEST_VIEW = 0.2, 0.16
+"""The world model steps at the first. A frame that comes sooner than the second is not decoded."""
 _JOINT_PERIOD = 0.015
 _HISTORY = 4.0
 """Seconds: how far apart in the bag an image and the joint state of its moment may lie."""
@@ -141,9 +140,7 @@ class Sensing:
                 stamp = _stamp(message) + self._shift
                 if not self._due - _JUMP < stamp < self._due:
                     self._depths.append(_Stamped(stamp, message))
-                    self._due = stamp + max(
-                        VIEW_PERIOD - 0.5 / self._profile.camera.rate, _SOONEST_VIEW
-                    )
+                    self._due = stamp + _SOONEST_VIEW
         return None
 
     def _take_joints(self, message: Message) -> JointState | None:
@@ -178,7 +175,7 @@ class Sensing:
             has_color = self._infos and colors and colors[-1].stamp >= stamp
             has_joints = joints and joints[-1].stamp >= stamp + self._skew
             if not (
-                last or (has_color and has_joints) or len(self._depths) > _HISTORY / VIEW_PERIOD
+                last or (has_color and has_joints) or len(self._depths) > _HISTORY / _VIEW_PERIOD
             ):
                 return
             if not self._camera:
@@ -214,7 +211,7 @@ class Sensing:
         infos = [self._infos.get(role) for role in list(topics.camera_topics(self._profile))[2:]]
         if not all(infos):
             raise ValueError("no camera_info came before it")
-        if not color or abs(color.stamp - depth.stamp) > VIEW_PERIOD / 2:
+        if not color or abs(color.stamp - depth.stamp) > _VIEW_PERIOD / 2:
             raise ValueError("no colour image has its stamp")
         if not joints or abs(joints.stamp - stamp) > _STALE:
             raise ValueError("no joint state has its stamp")

@@ -11,6 +11,7 @@ from ta_tools.bags.naming import Naming, is_nameless
 from ta_tools.bags.survey import Survey
 
 _SAME_PLACE = 0.01
+_LONGEST_BLINDNESS = 2.0
 
 
 def goal_of(
@@ -20,6 +21,10 @@ def goal_of(
     scene = found.arrangement
     if not found.views:
         raise BagError(f"{found.bag} shows no table, and so no arrangement")
+    if (blind := found.end - scene.stamp) > _LONGEST_BLINDNESS:
+        raise BagError(
+            f"the last {blind:.0f} s of {found.bag} show no table, so its end is unknown"
+        )
     if found.unsettled:
         raise BagError(
             f"{found.bag} ends while {found.unsettled} is on its way. Record until everything "

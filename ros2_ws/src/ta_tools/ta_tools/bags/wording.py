@@ -1,5 +1,6 @@
 """Adapts the reader to a user's own words: each recorded sentence, with what was seen to happen."""
 
+import json
 import random
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from statistics import fmean
 
 from ta_core.binding import bind
 from ta_core.checker import unmet
+from ta_core.documents import write_safely
 from ta_core.errors import TaskError
 from ta_core.grammar import RELATIONS, REPLIES, parse
 from ta_core.grounding import Grounder
@@ -24,7 +26,7 @@ from ta_learning.weights import load_weights
 from ta_tools.bags.adapting import compared, split
 from ta_tools.bags.changes import facts_of
 from ta_tools.bags.messages import BagError
-from ta_tools.bags.options import Source, bags_in
+from ta_tools.bags.options import Source, bags_in, fingerprint
 from ta_tools.bags.survey import Survey, Task
 from ta_tools.language import training
 from ta_tools.language.judge import same_meaning
@@ -55,7 +57,13 @@ def settings(preset: str, start: str | None) -> PlannerConfig:
 def adapt(
     config: PlannerConfig, source: Source, data: Sequence[Path], out: Path
 ) -> dict[str, float]:
-    surveys = [source.survey(bag) for bag in bags_in(data)]
+    bags, listing = bags_in(data), out / "data.json"
+    files = json.dumps({"version": 1, "sizes": fingerprint(bags)}, indent=2).encode()
+    if (out / "checkpoint.pt").exists() and not (
+        listing.exists() and listing.read_bytes() == files
+    ):
+        raise BagError(f"{out} holds a run on other data. Choose another folder, or delete it.")
+    surveys = [source.survey(bag) for bag in bags]
     if not any(found.tasks for found in surveys):
         raise BagError(
             "The recordings hold no sentence. Record while the stack does tasks, or show one "
@@ -74,6 +82,7 @@ def adapt(
 
     before, rng = scores(reader), random.Random(config.seed)
     del reader
+    write_safely(listing, files)
     training.train(config, out, [_varied(s, rng) for s in seen for _ in range(_VARIANTS)])
     counts = {"sentences": float(len(seen)), "held_out_sentences": float(len(unseen))}
     return counts | compared(before, scores(Reader.load(out)))

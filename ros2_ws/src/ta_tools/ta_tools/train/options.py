@@ -24,6 +24,16 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
 
 
+def add_start_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--start", type=Path, help="with --data, weights in place of the shipped")
+
+
+def start_of(args: argparse.Namespace) -> Path | None:
+    if args.start and not args.data:
+        raise TaskError(ErrorCode.BAD_INPUT, "--start needs --data. Without it, training is anew.")
+    return args.start or None
+
+
 def check(args: argparse.Namespace, may_be_zero: tuple[str, ...] = ()) -> None:
     """Raises TaskError for a number that makes no sense, or a folder that must not be written."""
     for name, value in vars(args).items():

@@ -11,8 +11,7 @@ from ta_sim.rendering import GraphicsError
 
 from ta_tools.bags.options import Source
 from ta_tools.launch_arguments import add_launch_arguments
-from ta_tools.parts import folder
-from ta_tools.train.options import add_data_arguments
+from ta_tools.train.options import add_data_arguments, add_start_argument, start_of
 from ta_tools.world_model import adaptation, training
 from ta_tools.world_model.recipe import PRESETS
 
@@ -26,15 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--minutes", type=float, help="end the last stage after this long")
     add_launch_arguments(parser, ("robot",))
     add_data_arguments(parser)
-    parser.add_argument(
-        "--start", help="with --data, the weights to go on from, if not the shipped"
-    )
+    add_start_argument(parser)
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
+    start = start_of(args)
     if args.data:
         recipe = replace(adaptation.PRESETS[args.preset], seed=args.seed, minutes=args.minutes)
-        source = replace(Source.of(args), weights=folder(args.start))
+        source = replace(Source.of(args), weights=start)
         return adaptation.adapt(recipe, source, args.data, args.out)
     recipe = replace(PRESETS[args.preset], seed=args.seed, minutes=args.minutes)
     try:
