@@ -79,20 +79,23 @@ class _Bench:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._source, self._parts = profile, Source(profile), load_parts(profile, {})
         self._tallies: dict[str, _Tally] = defaultdict(_Tally)
+        self._pushes = 0
         self._rebuilt: list[bool] = []
-        self._false_successes = 0
+        self._false_successes, self._cpu_seconds = 0, 0.0
 
     def run(self, rng: Generator, by_hand: bool, starts: int) -> None:
         profile, tally = self._profile, self._tallies["hand" if by_hand else "arm"]
         spec = practice_table(rng, profile)
         with tempfile.TemporaryDirectory() as folder:
             truth, states = demonstrate(profile, spec, rng, Path(folder, "bag"), _MOVES, by_hand)
-            began = time.perf_counter()
+            began, used = time.perf_counter(), time.process_time()
             found = self._source.survey(Path(folder, "bag"))
             as_page(found, profile.name)
             tally.wall_seconds += time.perf_counter() - began
+            self._cpu_seconds += time.process_time() - used
         tally.bag_seconds += found.end - found.start
         tally.add_boundaries(found.moves, truth)
+        self._pushes += sum(move.skill == "push" for move in truth)
         tally.captions += self._captions(found.moves, truth)
         if not by_hand:
             self._tallies["joints"].add_boundaries(_from_joints(profile, states), truth)
@@ -106,9 +109,11 @@ class _Bench:
             "caption_accuracy": fmean(arm.captions + hand.captions),
             "segment_speed": (arm.bag_seconds + hand.bag_seconds)
             / (arm.wall_seconds + hand.wall_seconds),
+            "segment_speed_cpu": (arm.bag_seconds + hand.bag_seconds) / self._cpu_seconds,
             "joints_only_f1": self._tallies["joints"].f1,
             "boundaries": sum(map(len, arm.true)),
             "captions": len(arm.captions + hand.captions),
+            "pushes": self._pushes,
             "bag_seconds": arm.bag_seconds + hand.bag_seconds,
         }
         if hand.true:
