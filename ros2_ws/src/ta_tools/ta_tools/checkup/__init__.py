@@ -23,7 +23,7 @@ def examine(
     robot: RobotNode, profile: Profile, camera_pose: str, wait: float, seconds: float
 ) -> Iterator[Finding]:
     node = robot.node
-    _discover(robot, wait)
+    _discover(robot, profile.camera.color_topic, wait)
     if not streams.other_nodes(node):
         yield failure(
             "network",
@@ -61,14 +61,14 @@ def examine(
     yield from sights
 
 
-def _discover(robot: RobotNode, wait: float) -> None:
-    """Until other nodes are known, and no more nodes or topics turn up."""
+def _discover(robot: RobotNode, topic: str, wait: float) -> None:
+    """Until `topic` has a publisher, and no more nodes or topics turn up."""
     node, deadline = robot.node, time.monotonic() + wait
 
     def known() -> int:
         return len(node.get_node_names()) + len(node.get_topic_names_and_types())
 
-    robot.spin_until(lambda: streams.other_nodes(node), wait)
+    robot.spin_until(lambda: node.count_publishers(topic) and streams.other_nodes(node), wait)
     count = 0
     while count < known() and time.monotonic() < deadline:
         count = known()
