@@ -14,7 +14,9 @@ _ON_PLANE = 0.007
 _COARSE_WIDTH = 160
 _MOST_PLANES = 5
 _TALLEST = 0.35
-_RIM = 0.04
+_SMALLEST, _WALL = 0.02, 0.06
+"""Shares of the picture: that a table fills at least, and that a thing's side seldom does."""
+_RIM = 0.02
 """What rises this near a plane's outline may be a wall."""
 _FARTHEST = 3.0
 
@@ -92,27 +94,37 @@ def find_table(depth: NDArray[np.float32], intrinsics: Array) -> Table | None:
     v, u = (np.linspace(-1, 1, n) for n in depth.shape)
     attention = np.exp(-2 * (v[:, None] ** 2 + u**2))
     attention /= attention.sum()
-    tolerance = _ON_PLANE * np.maximum(depth, 1) ** 2
-    left, found = valid.copy(), []
-    for _ in range(_MOST_PLANES):
-        if np.count_nonzero(left) < 0.02 * left.size:
-            break
-        plane = fit_plane(points[left])
-        flat = valid & (np.abs(plane.height(points)) < 1.5 * tolerance)
-        surface = _main_part(flat & left, flat, attention)
-        left &= ~flat
-        if np.count_nonzero(surface) < 0.02 * left.size:
-            continue
-        table = _table(fit_plane(points[surface]), points[surface])
-        x_y_z = points[valid & ~flat] @ table.pose[:3, :3].T + table.pose[:3, 3]
+    planes = _planes(points, valid, attention)
+    # A wall rises over the floor and a floor over the wall, but neither stands on the other.
+    loose = valid.copy()
+    for _, surface in planes:
+        loose &= ~surface | (surface.mean() < _WALL)
+
+    def merit(table: Table, surface: NDArray) -> float:
+        x_y_z = points[loose & ~surface] @ table.pose[:3, :3].T + table.pose[:3, 3]
         inland = table.overhang(x_y_z[:, :2]) < -_RIM
-        over = (x_y_z[:, 2] > 0) & (x_y_z[:, 2] < _TALLEST) & inland
-        load = attention[valid & ~flat][over].sum()
+        over = (x_y_z[:, 2] > 2 * _ON_PLANE) & (x_y_z[:, 2] < _TALLEST) & inland
+        load = attention[loose & ~surface][over].sum()
         # A camera is seldom upside down, so a plane that faces the image's bottom is a wall.
         upright = np.interp(table.pose[2, 1], (0.1, 0.5), (1, 0.1))
-        nearness = float(np.median(depth[surface])) ** -2
-        found.append(((load + 0.01) * attention[surface].sum() * upright * nearness, table))
-    return max(found, key=lambda scored: scored[0])[1] if found else None
+        return (load + 0.003) * attention[surface].sum() * upright / np.median(depth[surface])
+
+    return max(planes, key=lambda plane: merit(*plane))[0] if planes else None
+
+
+def _planes(points: NDArray, valid: NDArray, attention: Array) -> list[tuple[Table, NDArray]]:
+    """The large flat surfaces in an image of points, each with its mask."""
+    tolerance = 1.5 * _ON_PLANE * np.maximum(points[..., 2], 1) ** 2
+    left, found = valid.copy(), []
+    for _ in range(_MOST_PLANES):
+        if left.mean() < _SMALLEST:
+            break
+        flat = valid & (np.abs(fit_plane(points[left]).height(points)) < tolerance)
+        surface = _main_part(flat & left, flat, attention)
+        left &= ~flat
+        if surface.mean() >= _SMALLEST:
+            found.append((_table(fit_plane(points[surface]), points[surface]), surface))
+    return found
 
 
 def _main_part(new: NDArray, flat: NDArray, attention: Array) -> NDArray[np.bool_]:

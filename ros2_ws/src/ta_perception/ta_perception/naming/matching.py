@@ -48,9 +48,9 @@ class Verdict:
     plain: NDArray[np.bool_]
     """Whether it is plainly of that kind, as a soup can is a can, however good the others are."""
 
-    def fitting(self) -> list[int]:
-        """The best first."""
-        fits = (self.odds > 0) & (self.plain | (self.odds > self.odds.max() - _RUNNER_UP))
+    def fitting(self, least: float = 0.0) -> list[int]:
+        """Those whose log odds are above `least`, the best first."""
+        fits = (self.odds > least) & (self.plain | (self.odds > self.odds.max() - _RUNNER_UP))
         return [int(k) for k in np.argsort(-self.odds) if fits[k]]
 
 
