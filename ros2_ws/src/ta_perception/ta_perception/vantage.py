@@ -23,7 +23,8 @@ _NEAR_TABLE = 0.04
 _EXACT = 0.0005
 """A table that is this close to z = 0 all over the work area is left there."""
 _DRIFT = 0.002
-_SAME_POSE = 0.0005
+_SAME_POSE = 0.002
+"""Metres and radians. A hobby servo's reading flickers by 0.0015."""
 _FINEST = 0.0028
 """The width of a pixel that is enough, as a share of the work area's longer side."""
 _USUAL_ROUGHNESS = 0.0012

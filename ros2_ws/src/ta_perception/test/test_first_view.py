@@ -49,6 +49,15 @@ SCENES = {
         ("bowl", "green", (0.4, 0.08, 0)),
         ("bowl", "green", (0.6, 0.2, 0), {"size": 0.1}),
     ],
+    "a small base under an overhang": [
+        ("cube", "green", (0.5, 0, 0.015), {"size": 0.03}),
+        ("cube", "red", (0.5, 0, 0.057), {"size": 0.054, "yaw": 0.3}),
+    ],
+    "a crooked stack": [
+        ("cube", "blue", (0.5, 0, 0.028), {"size": 0.056, "yaw": 0.5}),
+        ("cube", "blue", (0.504, -0.004, 0.073), {"size": 0.034, "yaw": -0.2}),
+        ("cube", "yellow", (0.506, 0, 0.1135), {"size": 0.047, "yaw": 0.3}),
+    ],
     "outside the work area": [
         ("cube", "red", (0.25, -0.34, 0.02)),
         ("sphere", "blue", (0.74, 0.33, 0.02)),

@@ -24,10 +24,10 @@ def make_scene(kind: str, seed: list[int], workspace: Workspace) -> SceneSpec:
     """A scene of one of `KINDS`. Draws that cannot exist are drawn again."""
     rng = np.random.default_rng([*seed, list(KINDS).index(kind)])
     while True:
-        items = KINDS[kind](rng, workspace)
         try:
-            return parse_scene({"objects": [o | {"name": f"o{i}"} for i, o in enumerate(items)]})
-        except DocumentError:
+            items = [o | {"name": f"o{i}"} for i, o in enumerate(KINDS[kind](rng, workspace))]
+            return parse_scene({"objects": items}, workspace.table)
+        except (ValueError, DocumentError):
             continue
 
 
