@@ -80,6 +80,8 @@ def parts(
             apart = False
         elif solid.label == "bowl":
             apart = True
+        elif solid.width < _CRUMB * sizes[0]:
+            apart = not touching.any()
         elif _is_familiar(solid.width, sizes):
             # Many bottles and cans are a column of such cylinders under a cap.
             joined |= solid.label == "cylinder"

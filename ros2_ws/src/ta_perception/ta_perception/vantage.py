@@ -25,8 +25,8 @@ _EXACT = 0.0005
 _DRIFT = 0.002
 _SAME_POSE = 0.002
 """Metres and radians. A hobby servo's reading flickers by 0.0015."""
-_FINEST = 0.0028
-"""The width of a pixel that is enough, as a share of the work area's longer side."""
+_ENOUGH = 19
+"""Pixels across an object of the usual size. A finer image is thinned."""
 _USUAL_ROUGHNESS = 0.0012
 _MOST_SLACK = 3.0
 _RELIT = 0.12
@@ -59,8 +59,8 @@ class Vantage:
         """Raises TaskError if the table is not about where `pose` puts it."""
         self._pose, self._intrinsics, self._shape = pose, frame.intrinsics, frame.depth.shape
         self._workspace = workspace
-        pitch = Optics(pose, frame.intrinsics, (1, 1), workspace).pitch
-        self.step = max(round(_FINEST * 2 * workspace.half_size.max() / pitch), 1)
+        lens = Optics(pose, frame.intrinsics, (1, 1), workspace)
+        self.step = max(int(lens.usual / lens.pitch / _ENOUGH), 1)
         self._sparse = sparse_optics(frame, pose, workspace, _SPARSE * self.step)
         smooth = np.asarray(cv2.medianBlur(measured(frame.depth), 3), np.float32)
         points = self._sample(frame, smooth, _NEAR_TABLE).points

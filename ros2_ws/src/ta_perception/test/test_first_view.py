@@ -55,8 +55,8 @@ SCENES = {
     ],
     "a crooked stack": [
         ("cube", "blue", (0.5, 0, 0.028), {"size": 0.056, "yaw": 0.5}),
-        ("cube", "blue", (0.504, -0.004, 0.073), {"size": 0.034, "yaw": -0.2}),
-        ("cube", "yellow", (0.506, 0, 0.1135), {"size": 0.047, "yaw": 0.3}),
+        ("cube", "green", (0.504, -0.004, 0.0795), {"size": 0.047, "yaw": -0.2}),
+        ("cube", "green", (0.506, 0, 0.12), {"size": 0.034, "yaw": 0.3}),
     ],
     "outside the work area": [
         ("cube", "red", (0.25, -0.34, 0.02)),
