@@ -24,6 +24,7 @@ _CRUMB = 0.012
 """A piece that is no thicker than this in two directions is no thing of its own."""
 _FLAT = 0.007
 _SHARED = 0.2
+"""The share of a recognised thing that a segment must hold to be more of it."""
 _COAXIAL = 0.006
 
 
@@ -61,7 +62,7 @@ def _regions(
             new.append(np.flatnonzero(own & unclaimed))
             continue
         # Whatever the split left out is in the way all the same.
-        for lump in regions(view, own & bulk, FEWEST_PIXELS if owner else 2 * FEWEST_PIXELS):
+        for lump in regions(view, own & bulk, FEWEST_PIXELS):
             pixels = np.flatnonzero(grow(optics.mask(lump), 2 if owner else 1) & own & free)
             points = view.points(lump, smooth=True)
             beside = [host for host in hosts if np.median(points[2]) < host.top + _FLAT]
@@ -113,11 +114,8 @@ def _touch(piece: Solid, other: Solid, flat: bool) -> bool:
     if flat and other.distance(np.array([[*piece.centre[:2], other.centre[2]]]).T)[0] < 0:
         return True
     # Where a wall is seen edge-on it has no depth, and only the common rim joins its two halves.
-    reach = (
-        _WALL_GAP
-        if abs(piece.top - other.top) < _FLAT and piece.extents[2] > _TOUCHING
-        else _TOUCHING
-    )
+    one_rim = abs(piece.top - other.top) < _FLAT and piece.extents[2] > _TOUCHING
+    reach = _WALL_GAP if one_rim else _TOUCHING
     if not piece.is_near(other, reach):
         return False
     gaps = other.body.tree.query(other.from_base(piece.skin()).T)[0]

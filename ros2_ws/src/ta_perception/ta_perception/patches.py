@@ -20,7 +20,7 @@ def find_patches(view: View, pending: Mask) -> list[Pixels]:
 
 def find_lumps(view: View, pending: Mask) -> list[Pixels]:
     """The same, whatever their colours."""
-    return regions(view, shrink(pending & view.raised, 1), FEWEST_PIXELS)
+    return regions(view, shrink(pending & view.raised, 1), FEWEST_PIXELS * view.optics.slack**2)
 
 
 def regions(view: View, inner: Mask, fewest: float) -> list[Pixels]:

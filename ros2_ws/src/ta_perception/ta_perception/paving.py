@@ -85,12 +85,16 @@ def parts(
         elif _is_familiar(solid.width, sizes):
             # Many bottles and cans are a column of such cylinders under a cap.
             joined |= solid.label == "cylinder"
-            apart = (joined & touching).sum() <= _FEW or _stands_out(solid, points, sure)
-        else:
-            clean = _exposed(view, footprint) and (
-                solid.label == "cube" or not joined[touching].any()
+            # A ball fits into any corner, so it must be in plain view.
+            clean = solid.label != "sphere" or _exposed(view, footprint)
+            apart = (joined & touching).sum() <= _FEW or (
+                clean and _stands_out(solid, points, sure)
             )
-            few = max(_FEW, _MAX_SCRAPS * len(footprint.pixels) * (solid.label == "cube"))
+        else:
+            # Few things have a part that fits a cube closely, and many one that fits a ball.
+            is_cube = solid.label == "cube"
+            clean = _exposed(view, footprint) and (is_cube or not joined[touching].any())
+            few = max(_FEW, _MAX_SCRAPS * len(footprint.pixels) * is_cube)
             apart = touching.sum() <= few or (clean and _stands_out(solid, points, sure))
         (sure if apart else doubted).append(solid)
     return doubted
@@ -100,8 +104,7 @@ def _stands_out(solid: Solid, rest: Floats, sure: Sequence[Solid]) -> bool:
     """Whether it is no end, corner or half of what the points (3, n) lie on."""
     gaps = solid.distance(rest)
     beside = rest[:, gaps < 2 * _TOUCHING]
-    level = np.array([*beside[:2], np.full(beside.shape[1], solid.centre[2])])
-    capped = (solid.distance(level) < _FLUSH) & (beside[2] > solid.top - _FLUSH)
+    capped = (_sideways(solid, beside) < _FLUSH) & (beside[2] > solid.top - _FLUSH)
     flush = np.abs(beside[2] - solid.top) < 1.5 * _FLUSH
     if np.count_nonzero(capped) > _FEW or (flush.sum() > 3 * _FEW and flush.mean() > 0.4):
         return False
@@ -109,6 +112,11 @@ def _stands_out(solid: Solid, rest: Floats, sure: Sequence[Solid]) -> bool:
         return True
     ledge = (np.abs(rest[2] - solid.bottom) < 2 * _TOUCHING) & (gaps > 2 * _TOUCHING)
     return bool(np.count_nonzero(ledge) > 2 * _FEW)
+
+
+def _sideways(solid: Solid, points: Floats) -> Floats:
+    """The signed distance of points (3, n) from its outline, as seen from above."""
+    return solid.distance(np.array([*points[:2], np.full_like(points[2], solid.centre[2])]))
 
 
 def _exposed(view: View, footprint: Footprint) -> bool:
@@ -134,10 +142,8 @@ def _skirt(view: View, solid: Solid, leftover: Mask) -> int:
         return 0
     window = view.optics.window(solid, margin=4 * _TOUCHING)
     own = leftover[window] & (view.color[window] == solid.color) & (view.smooth[window] > 0)
-    x, y, z = view.points(view.optics.pixels(window, own), smooth=True)
-    flush = (
-        np.abs(solid.distance(np.array([x, y, np.full_like(z, solid.centre[2])]))) < 1.5 * _FLUSH
-    )
+    points = view.points(view.optics.pixels(window, own), smooth=True)
+    flush, z = np.abs(_sideways(solid, points)) < 1.5 * _FLUSH, points[2]
     return int(np.count_nonzero(flush & (z < solid.bottom - _FLUSH) & (z > BOWL_FLOOR + _FLUSH)))
 
 

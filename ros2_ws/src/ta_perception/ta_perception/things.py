@@ -22,7 +22,9 @@ _SPACINGS = (0.002, 0.012)
 _ACROSS = 32
 """Points along a thing's diagonal."""
 _NEIGHBOURS = 18
+_RIPPLE, _MOSTLY_TOP = 0.003, 0.8
 _LEVEL = 0.75
+"""How far a pixel without depth goes from its neighbour's depth toward its neighbour's height."""
 _OUTLINE = 2.3
 """Pixels: how wide the band without depth is, inside an outline."""
 _NUDGE = 0.012
@@ -43,6 +45,7 @@ def sketch(view: View, pixels: Pixels, name: str = "") -> Solid | None:
     seen = _smoothed(thin(points, spacing), points, spacing)
     if seen.shape[1] < 4:
         return None
+    seen = _levelled(seen, spacing, _RIPPLE * view.optics.slack)
     shares = palette(view.rgb.reshape(-1, 3)[shown], view.color.take(shown))
     return _boxed(Body(seen, seen, spacing, shares, name))
 
@@ -109,6 +112,17 @@ def _smoothed(seeds: Floats, points: Floats, spacing: float) -> Floats:
     moved = seeds.T - normals * ((seeds.T - centres) * normals).sum(axis=1, keepdims=True)
     # What is left of flying pixels hangs in the air with few neighbours.
     return np.asarray(moved[gaps[:, count // 3] < max(1.3 * spacing, 0.005)].T)
+
+
+def _levelled(points: Floats, spacing: float, ripple: float) -> Floats:
+    """With a top that is level but for a camera's ripple made quite level, to stand things on."""
+    x, y, z = points
+    level = np.median(z[z > np.quantile(z, 0.9) - 2 * ripple])
+    top = np.abs(z - level) < ripple
+    cells = np.round((x + 1j * y) / (1.5 * spacing))
+    if len(np.unique(cells[top])) < _MOSTLY_TOP * len(np.unique(cells)):
+        return points
+    return np.array([x, y, np.where(top, level, z)], np.float32)
 
 
 def _with_outline(view: View, pixels: Pixels) -> tuple[Pixels, Floats]:

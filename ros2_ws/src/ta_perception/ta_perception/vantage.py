@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.ndimage import binary_fill_holes
 from scipy.spatial.transform import Rotation
 from ta_core.signals import Array, Frame
 from ta_core.workspace import Workspace
@@ -12,7 +13,7 @@ from ta_perception.colors import Bytes, Lighting, judge_lighting
 from ta_perception.optics import Optics
 from ta_perception.solids import Floats
 from ta_perception.table import Plane, fit_plane, thinned
-from ta_perception.view import camera_fault, measured
+from ta_perception.view import camera_fault, grow, measured
 
 MOST_TILT, MOST_OFFSET = np.radians(1.5), 0.015
 """How far the table may be from where the calibration puts it."""
@@ -67,6 +68,8 @@ class Vantage:
         if len(points) < max(0.1 * self._sparse.work_area.sum(), 20):
             self._refuse(smooth)
         plane = fit_plane(points)
+        if len(bare := self._bare(smooth, plane)) > len(points) / 4:
+            plane = fit_plane(bare)
         level = _levelling(plane, workspace) @ pose
         slack = float(np.clip(plane.noise / _USUAL_ROUGHNESS, 1, _MOST_SLACK))
         self.optics = sparse_optics(frame, level, workspace, self.step, slack)
@@ -102,6 +105,14 @@ class Vantage:
         points = (optics.origin + optics.rays[:, area] * measured(depth[some][area])).T
         low = np.abs(points[:, 2]) < within
         return _Samples(points[low], frame.color[some][area][low])
+
+    def _bare(self, depth: Floats, table: Plane) -> Floats:
+        """Points (n, 3) of the table, without the low floors of trays and plates."""
+        optics, sparse = self._sparse, depth[:: _SPARSE * self.step, :: _SPARSE * self.step]
+        points = np.moveaxis(optics.origin[..., None] + optics.rays * sparse, 0, -1)
+        heights = np.where(sparse > 0, table.height(points), np.nan)
+        covered = binary_fill_holes(grow((heights > optics.raised) & optics.work_area, 2))
+        return points[optics.work_area & ~covered & (np.abs(heights) < optics.raised)]
 
     def _refuse(self, depth: Floats) -> None:
         readings = depth[:: _SPARSE * self.step, :: _SPARSE * self.step][self._sparse.work_area]
