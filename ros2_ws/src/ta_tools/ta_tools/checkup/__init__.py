@@ -45,13 +45,15 @@ def examine(
     cameras = streams.camera_streams(node, profile.camera)
     controllers = Controllers(node, driver)
     eye = Eye(node, profile, camera_pose, hardware)
-    _listen(robot, [*joints, *cameras, *controllers.streams], wait, seconds)
+    # The plain simulator runs in slow motion on a busy machine, so its rates mean nothing.
+    timed = seconds if hardware else None
+    _listen(robot, [*joints, *cameras, *controllers.streams], wait, timed)
 
     heard = all(stream.times for stream in (*joints, *cameras))
     robot.spin_until(lambda: not heard or eye.sees, wait)
     sights = list(eye.check(heard))  # Now, while the frames are fresh.
     for stream in (*joints, *cameras):
-        yield from streams.check_stream(stream, seconds if hardware else None)
+        yield from streams.check_stream(stream, timed)
     if hardware:
         yield from arm.check_clock(joints, driver)
         yield from streams.check_camera_clock(cameras[0], profile.camera)
@@ -88,7 +90,7 @@ def _describe(robot: RobotNode, profile: Profile, wait: float) -> tuple[Profile,
     return profile, fine("description", f"kinematics come from {source} the profile")
 
 
-def _listen(robot: RobotNode, heard: list[Stream], wait: float, seconds: float) -> None:
+def _listen(robot: RobotNode, heard: list[Stream], wait: float, seconds: float | None) -> None:
     def fetch() -> bool:
         for stream in heard:
             stream.fetch()
@@ -99,6 +101,7 @@ def _listen(robot: RobotNode, heard: list[Stream], wait: float, seconds: float) 
         return all(stream.times or not stream.publishers for stream in heard)
 
     robot.spin_until(all_flow, wait)
-    for stream in heard:
-        stream.restart()
-    robot.spin_until(fetch, seconds)
+    if seconds:
+        for stream in heard:
+            stream.restart()
+        robot.spin_until(fetch, seconds)
