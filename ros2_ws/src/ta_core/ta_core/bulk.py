@@ -4,6 +4,7 @@ Each is a margin in metres at the points `xy` (..., 2), as in `checker`.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ta_core.form import turned
 from ta_core.scene import CONTACT, SceneObject
@@ -76,7 +77,7 @@ def middle(holder: SceneObject) -> Array:
     return holder.xy + (turned(part.centre, holder.yaw) if part else np.zeros(2))
 
 
-def over_mouth(container: SceneObject, xy: Array) -> Array:
+def over_mouth(container: SceneObject, xy: Array) -> NDArray[np.bool_]:
     """Which of the points (..., 2) lie over its opening."""
     if cavity := container.cavity:
         return cavity.mouth.depth(container.local(xy)) > 0

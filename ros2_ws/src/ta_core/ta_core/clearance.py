@@ -181,7 +181,9 @@ def releases(placed: SceneObject, others: Iterable[SceneObject]) -> list[SceneOb
     drop = max(rims, default=0.0) - placed.bottom
     if not placed.is_squat:
         drop = min(drop, _DROP_STEP)
-    heights = np.linspace(0, drop, int(np.ceil(drop / _DROP_STEP)) + 1)[1:] if drop > 0 else []
+    if drop <= 0:
+        return [placed]
+    heights = np.linspace(0, drop, int(np.ceil(drop / _DROP_STEP)) + 1)[1:]
     return [placed, *(placed.placed(*placed.xy, placed.bottom + h, placed.yaw) for h in heights)]
 
 

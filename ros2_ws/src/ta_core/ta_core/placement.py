@@ -80,9 +80,10 @@ class Placer:
             way.append(start - heading * (_PUSHER if item.form else item.width))
             return np.asarray(np.min([body_clearance(item, at, obstacles) for at in way], axis=0))
         ways = self._holds(item, obstacles) if item.form else holds(self.hand, pose)[:4]
+        x, y = xy.reshape(-1, 2)[0]
         gentle, *dropped = (
             np.max([hold_clearance(self.hand, at, xy, way, obstacles) for way in ways], axis=0)
-            for at in releases(pose.placed(*xy.reshape(-1, 2)[0], pose.bottom, pose.yaw), obstacles)
+            for at in releases(pose.placed(x, y, pose.bottom, pose.yaw), obstacles)
         )
         # A drop will do, but is no comfort.
         room = np.max([gentle, *(np.minimum(room, ROOM) for room in dropped)], axis=0)

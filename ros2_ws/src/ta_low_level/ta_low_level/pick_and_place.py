@@ -73,7 +73,8 @@ def _plan(
     hand, rest = robot.profile.hand, scene.without(item.id)
 
     def plan(grasp: Grasp) -> tuple[Route, Grip, _Placing]:
-        pose, width = hand_pose(*grasp.point, grasp.yaw), grasp.hold.width
+        x, y, z = grasp.point
+        pose, width = hand_pose(x, y, z, grasp.yaw), grasp.hold.width
         grip = Grip(item, width, np.linalg.inv(pose) @ upright_pose(item.position, item.yaw))
         approach = robot.router.to_pose(robot.position, pose, scene, hand.opening(item, width))
         return approach, grip, _plan_placing(robot, rest, approach.end, grip, placed)

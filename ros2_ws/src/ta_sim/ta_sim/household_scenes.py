@@ -50,4 +50,4 @@ def _free_pose(
     spots = (workspace.centre + rng.uniform(-1, 1, (_CANDIDATES, 2)) * reach).round(4)
     for other in others:
         spots = spots[other.distance(spots, item.outline(), item.yaw) >= spacing]
-    return item.placed(*spots[0], 0, item.yaw) if len(spots) and reach.min() > 0 else None
+    return next((item.placed(x, y, 0, item.yaw) for x, y in spots if reach.min() > 0), None)
