@@ -103,7 +103,7 @@ def _pad_paths(profile: "Profile", tree: LinkTree, table: dict[str, Array]) -> A
     return np.array(paths)
 
 
-def _rising(openings: Array) -> Array:
+def _rising(openings: Array) -> list[int]:
     """The rows from the narrowest opening to the widest. Past that, a jaw swings back."""
     first, last = int(openings.argmin()), int(openings.argmax())
-    return np.arange(first, last + 1) if first <= last else np.arange(first, last - 1, -1)
+    return list(range(first, last + 1) if first <= last else range(first, last - 1, -1))

@@ -52,7 +52,7 @@ class Joint:
     @property
     def axis(self) -> Array:
         axis = self._numbers("axis", "xyz", "1 0 0")
-        return np.asarray(axis / max(np.linalg.norm(axis), 1e-9))
+        return np.asarray(axis / max(float(np.linalg.norm(axis)), 1e-9))
 
     @property
     def range(self) -> tuple[float, float]:

@@ -29,7 +29,8 @@ def working_posture(profile: Profile, kinematics: Kinematics) -> Array:
     swing = np.angle(complex(*pose[:2, 3]) * complex(*area.centre).conjugate())
     if pose[2, 2] < -np.cos(_ASKEW) and abs(swing) < 2 * _ASKEW:
         return home
-    postures = _postures(kinematics, home, (*area.centre, 2 * _HALF_CUBE * area.scale))
+    x, y = area.centre
+    postures = _postures(kinematics, home, (x, y, 2 * _HALF_CUBE * area.scale))
     last = (kinematics.lower[-1] + kinematics.upper[-1]) / 2
     return min(postures, key=lambda posture: abs(posture[-1] - last), default=home)
 

@@ -70,7 +70,7 @@ def _check_length(profile: "Profile", tree: LinkTree) -> None:
     while chain[0].kind == "fixed":
         chain.pop(0)
     shoulder = tree.poses(tree.root)[chain[0].child][:3, 3]
-    length = sum(np.linalg.norm(joint.origin[:3, 3]) for joint in chain[1:])
+    length = sum(float(np.linalg.norm(joint.origin[:3, 3])) for joint in chain[1:])
     length += sum(np.abs(joint.range).max() for joint in chain if joint.kind == "prismatic")
     for x, y in ((x, y) for x in profile.workspace.x for y in profile.workspace.y):
         if np.linalg.norm(shoulder - (x, y, 0)) > length:
