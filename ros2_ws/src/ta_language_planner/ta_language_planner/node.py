@@ -18,6 +18,7 @@ from ta_ros.conversions import scene_from_msg
 from ta_ros.qos import NEWEST
 from ta_ros.stack_node import SetupError, StackNode
 
+from ta_language_planner.asking.link import AskLink
 from ta_language_planner.executive import Executive, Planner
 from ta_language_planner.namer_link import NamerLink
 from ta_language_planner.palme.link import PalmeLink
@@ -54,6 +55,7 @@ class PlannerNode(StackNode):
         self._scene: Scene | None = None
         self._tasks: TaskServer | None = None
         self._palme = PalmeLink(self, palme_weights)
+        self._asking = AskLink(self, self._palme, lambda: self._scene)
         self._namer, self._robot = NamerLink(self), RobotLink(self)
         self._world = WorldLink(self, self._on_belief, self._robot.now)
         if not self._piloted:

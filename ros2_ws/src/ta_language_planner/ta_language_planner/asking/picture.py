@@ -1,15 +1,20 @@
 """A small pretrained vision-language model, which answers from the colour image alone."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from ta_core.errors import ErrorCode
 from ta_learning.pretrained import pretrained, pretrained_model
 from transformers import Idefics3ForConditionalGeneration, PreTrainedTokenizerFast
 
-from ta_language_planner.palme.sentence import Writing
+from ta_language_planner.palme.answers import Answer
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+NAME = "vision-language model (SmolVLM-256M)"
 _SIDE, _IMAGE_TOKENS = 512, 64
 """One tile. The model's own processor cuts 17, and needs torchvision."""
 _FRAME = "<fake_token_around_image>"
@@ -17,6 +22,9 @@ _BEFORE = f"<|im_start|>User:{_FRAME}<global-img>{'<image>' * _IMAGE_TOKENS}{_FR
 _END = "<end_of_utterance>"
 _AFTER = f"{_END}\nAssistant:"
 _LONGEST = 60
+_MOST_PREMISES = 3
+_ABSENT = -1.3
+"""Log odds of yes to no. At even odds the model would deny half of what is there."""
 
 
 class PictureModel:
@@ -26,18 +34,38 @@ class PictureModel:
         self._tokenizer = pretrained(PreTrainedTokenizerFast, MODEL)
 
     @torch.inference_mode()
-    def write(self, question: str, color: NDArray[np.uint8]) -> Writing:
-        """About an RGB image. An answer that runs on is cut at its last full stop."""
-        model, spell = self._model, self._tokenizer.encode
+    def answer(self, question: str, premises: Sequence[str], color: NDArray[np.uint8]) -> Answer:
+        """About an RGB image. The model would describe an absent thing, so that is asked first."""
+        model = self._model
         tile = cv2.resize(color, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
         pixels = torch.from_numpy(tile).permute(2, 0, 1)[None, None] / 127.5 - 1
-        words = spell(question, split_special_tokens=True)
-        prompt = torch.tensor([spell(_BEFORE) + words + spell(_AFTER)], device=model.device)
-        written = model.generate(
+        seen = model.model.get_image_features(pixels.to(model.device, model.dtype))
+        for thing in premises[:_MOST_PREMISES]:
+            if self._odds_of_seeing(thing, seen) < _ABSENT:
+                return Answer(ErrorCode.NO_SUCH_OBJECT, f"I see no {thing}.", answered_by=NAME)
+        text, confidence = self._write(question, seen)
+        return Answer(ErrorCode.NONE, text, confidence=confidence, answered_by=NAME)
+
+    def _prompt(self, question: str) -> torch.Tensor:
+        spell = self._tokenizer.encode
+        # A user's words must not form the model's special ones.
+        words = spell(question.replace("<", "< "))
+        return torch.tensor([spell(_BEFORE) + words + spell(_AFTER)], device=self._model.device)
+
+    def _odds_of_seeing(self, thing: str, seen: Any) -> float:
+        prompt = self._prompt(f"Is there a {thing} in the image?")
+        output = self._model(input_ids=prompt, mm_encoder_outputs={"image": seen}, logits_to_keep=1)
+        yes, no = output.logits[0, -1, self._tokenizer.encode(" Yes No")].tolist()
+        return float(yes - no)
+
+    def _write(self, question: str, seen: Any) -> tuple[str, float]:
+        """The words, cut at a full stop if they run on, and the least likely one's probability."""
+        prompt = self._prompt(question)
+        written = self._model.generate(
             input_ids=prompt,
-            pixel_values=pixels.to(model.device, model.dtype),
+            mm_encoder_outputs={"image": seen},
             max_new_tokens=_LONGEST,
-            eos_token_id=spell(_END),
+            eos_token_id=self._tokenizer.encode(_END),
             do_sample=False,
             output_logits=True,
             return_dict_in_generate=True,
@@ -46,5 +74,4 @@ class PictureModel:
         text = " ".join(self._tokenizer.decode(tokens, skip_special_tokens=True).split())
         if len(tokens) == _LONGEST and "." in text:
             text = text[: text.rindex(".") + 1]
-        chances = torch.cat(written.logits).float().softmax(-1).amax(-1)
-        return Writing(text, float(chances.min()))
+        return text, float(torch.cat(written.logits).float().softmax(-1).amax(-1).min())

@@ -5,27 +5,20 @@ take it so.
 """
 
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from importlib.resources import files
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import torch
-from ta_learning.sentences import SentenceEncoder, Vocabulary
+from ta_learning.sentences import PADDING, SentenceEncoder, Vocabulary, words_of
 from ta_learning.weights import load_weights
 from torch import Tensor, nn
 
+from ta_language_planner.asking.topics import Route, Topic
+
 NAME = "router"
 _SIZE = 64
-
-
-class Topic(IntEnum):
-    SHAPES = 0
-    """What the embodied language model knows of coloured cubes, cylinders, spheres and bowls."""
-    ABILITY = 1
-    """Whether the arm can move those."""
-    PICTURE = 2
-    """Anything else that can be seen."""
-    NEITHER = 3
 
 
 class Router(nn.Module):
@@ -34,6 +27,7 @@ class Router(nn.Module):
         self.vocabulary = Vocabulary(words)
         self.encoder = SentenceEncoder(len(self.vocabulary), _SIZE)
         self.head = nn.Linear(_SIZE, len(Topic))
+        self.tagger = nn.Sequential(nn.Linear(_SIZE * 3 // 2, 32), nn.ReLU(), nn.Linear(32, 1))
 
     @classmethod
     def load(cls) -> "Router":
@@ -42,10 +36,18 @@ class Router(nn.Module):
         router.load_state_dict(tensors)
         return router.eval()
 
-    def forward(self, questions: Sequence[str]) -> Tensor:
-        """(questions, topics): logits."""
-        return self.head(self.encoder(self.vocabulary.encode(questions)))
+    def forward(self, questions: Sequence[str]) -> tuple[Tensor, Tensor]:
+        """Logits of the topic (questions, 4), and that a word is in a premise (questions, n)."""
+        tokens = self.vocabulary.encode(questions)
+        states = self.encoder.states(tokens)
+        last = states[torch.arange(len(tokens)), (tokens != PADDING).sum(-1) - 1]
+        ahead = self.encoder.embedding(nn.functional.pad(tokens[:, 1:], (0, 1)))
+        return self.head(last), self.tagger(torch.cat([states, ahead], -1))[..., 0]
 
     @torch.inference_mode()
-    def topic(self, question: str) -> Topic:
-        return Topic(int(self([question]).argmax()))
+    def route(self, question: str) -> Route:
+        topics, tags = self([question])
+        tagged = zip(words_of(question), (tags[0] > 0).tolist(), strict=False)
+        runs = groupby(tagged, key=itemgetter(1))
+        premises = [" ".join(word for word, _ in run) for inside, run in runs if inside]
+        return Route(Topic(int(topics.argmax())), tuple(premises))

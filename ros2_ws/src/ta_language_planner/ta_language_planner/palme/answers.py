@@ -18,9 +18,9 @@ MAX_QUESTION_LENGTH = 300
 SURE_ABOVE = 0.8
 LONGEST = 160
 """Tokens enough to describe a full table."""
-_HELP = (
+HELP = (
     "Ask about colours, counts, where something is, what is on what, what I see, "
-    "whether I can make a move, or whether a move that you name worked."
+    "or whether a move that you name worked. `./ta do --dry-run` tells whether I can make a move."
 )
 _REFERRAL = re.compile(r"#(\d+)")
 
@@ -28,6 +28,7 @@ _REFERRAL = re.compile(r"#(\d+)")
 @dataclass(frozen=True)
 class Answer(Outcome):
     confidence: float = 0.0
+    answered_by: str = ""
 
 
 def question_text(question: str) -> str:
@@ -37,7 +38,7 @@ def question_text(question: str) -> str:
 def objection(question: str) -> Answer | None:
     """What is wrong with a question, as far as that shows without a model."""
     if not question.strip():
-        return Answer(ErrorCode.BAD_INPUT, f"The question is empty. {_HELP}")
+        return Answer(ErrorCode.BAD_INPUT, f"The question is empty. {HELP}")
     if len(question) > MAX_QUESTION_LENGTH:
         message = (
             f"The question has {len(question):,} characters. Shorten it to {MAX_QUESTION_LENGTH}."
@@ -55,9 +56,9 @@ def answer(model: Writer, question: str, view: Tokens, area: Workspace) -> Answe
     written = model.write(Prompt(f"{SCENE} {question_text(question)}", (view,), LONGEST))
     told = "; ".join(map(spoken, written.text.rstrip(" ;").split(";"))).removesuffix(" and")
     if told == DECLINED or ":" not in written.text:
-        return Answer(ErrorCode.NOT_UNDERSTOOD, f"I cannot answer that. {_HELP}")
+        return Answer(ErrorCode.NOT_UNDERSTOOD, f"I cannot answer that. {HELP}")
     if written.confidence < SURE_ABOVE:
-        return Answer(ErrorCode.NOT_UNDERSTOOD, f"I am not sure, so I will not guess. {_HELP}")
+        return Answer(ErrorCode.NOT_UNDERSTOOD, f"I am not sure, so I will not guess. {HELP}")
     if told in (MISSING, AMBIGUOUS):
         code, fault_words = (
             (ErrorCode.NO_SUCH_OBJECT, "I see no such object")

@@ -5,55 +5,88 @@ import re
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
-from ta_language_planner.asking.router import NAME, Router, Topic
+from ta_core.scene import COLORS
+from ta_language_planner.asking.router import NAME, Router
+from ta_language_planner.asking.topics import Topic
 from ta_learning.sentences import words_of
 from ta_learning.weights import save_weights
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ta_tools.language.phrasebook import Phrasebook, voices
 from ta_tools.language.sentences import roughen
 from ta_tools.naming.nouns import everyday_nouns
 
 _BATCH = 64
+_ADJECTIVES = "white", "black", "grey", "brown", "wooden", "plastic", "metal", "small", "big"
+_MIXTURE = {"q": 12, "q_caption": 1, "t_picture": 4, "t_neither": 3, "refusal": 2}
 _SLOT = re.compile(r"@(kinds|kind|word|[abc])\b")
 _RARE = 0.0005
 """Words in a smaller share of the questions, such as typos, are read as unknown."""
 
 
+class Example(NamedTuple):
+    text: str
+    topic: Topic
+    premise: list[bool]
+    """For each word."""
+
+
 class Questions:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, garbled: bool) -> None:
         own = [files("ta_tools.palme") / name for name in ("questions.txt", "unseen_questions.txt")]
         self._book = Phrasebook([*voices("train"), *own, files(__package__) / "topics.txt"])
-        self._rng = random.Random(seed)
+        self._rng, self._garbled = random.Random(seed), garbled
         plain = {"q_thing", "shape", "shapes", "bowlword"}
         taken = {w for s in plain for p in self._book.phrases[s] for w in words_of(p.words)}
         self._nouns = [noun for noun in everyday_nouns() if noun not in taken]
+        self._table_words = {*taken, *COLORS, "objects", "things", "table", "see", "there"}
 
-    def draw(self) -> tuple[str, Topic]:
-        symbol = self._rng.choices(["q", "q_caption", "t_picture", "t_neither"], [12, 1, 4, 4])[0]
+    def draw(self) -> Example:
+        [symbol] = self._rng.choices(list(_MIXTURE), list(_MIXTURE.values()))
         if symbol.startswith("q"):
             return self.known(symbol)
         words = self._book.draw(symbol, self._rng)[0]
+        # What is no task may still be a question about the table.
+        if symbol == "refusal" and self._table_words.intersection(words_of(words)):
+            return self.draw()
         topic = Topic.PICTURE if symbol == "t_picture" else Topic.NEITHER
-        return self._filled(words, everyday=self._rng.random() < 0.5), topic
+        return self._example(words, topic, everyday=self._rng.random() < 0.65)
 
-    def known(self, symbol: str) -> tuple[str, Topic]:
+    def known(self, symbol: str) -> Example:
         """One of the embodied model's questions; half of the time, about an everyday thing."""
         meaning = "decline"
         while meaning == "decline":
             words, meaning = self._book.draw(symbol, self._rng)
         everyday = "@" in words and self._rng.random() < 0.45
+        if self._garbled and self._rng.random() < 0.5:
+            words = self._garble(words)
         if meaning.startswith("can"):
-            return self._filled(words, everyday), Topic.NEITHER if everyday else Topic.ABILITY
-        return self._filled(words, everyday), Topic.PICTURE if everyday else Topic.SHAPES
+            return self._example(words, Topic.NEITHER if everyday else Topic.ABILITY, everyday)
+        return self._example(words, Topic.PICTURE if everyday else Topic.SHAPES, everyday)
 
-    def _filled(self, words: str, everyday: bool) -> str:
+    def _garble(self, words: str) -> str:
+        """An odd wording must not take a question from the embodied model: only a noun may."""
+        rng, parts = self._rng, words.split()
+        others = words_of(_SLOT.sub("", self._say(rng.choice(["q", "t_seen", "t_unseen"]))))
+        for _ in range(rng.randint(1, 4)):
+            k = rng.choice([0, len(parts), rng.randrange(len(parts)), rng.randrange(len(parts))])
+            replaced = "@" not in "".join(parts[k : k + 1]) and rng.random() < 0.4
+            parts[k : k + replaced] = [rng.choice([rng.choice(others or ["@word"]), "@word"])]
+        return " ".join(parts)
+
+    def _example(self, words: str, topic: Topic, everyday: bool) -> Example:
         rng, slots = self._rng, [slot for slot in _SLOT.findall(words) if slot != "word"]
         chosen = rng.sample(slots, rng.randint(1, len(slots))) if everyday and slots else []
-        filled = _SLOT.sub(lambda slot: self._mention(slot[1], slot[1] in chosen), words)
-        return roughen(filled.lower(), "", rng)
+        said = {slot: self._mention(slot, slot in chosen) for slot in (*slots, "word")}
+        text = roughen(_SLOT.sub(lambda slot: said[slot[1]], words).lower(), "", rng)
+        marked = f" {' '.join(words_of(text))} "
+        for slot in sorted(set(chosen) - {"kind", "kinds"}):
+            thing = " ".join(words_of(said[slot].removeprefix("the ")))
+            marked = marked.replace(f" {thing} ", f" {thing.upper()} ")
+        return Example(text, topic, [word.isupper() for word in marked.split()])
 
     def _mention(self, slot: str, everyday: bool) -> str:
         rng, s = self._rng, "s" if slot == "kinds" else ""
@@ -62,6 +95,8 @@ class Questions:
             return unknown
         if everyday:
             noun = rng.choice([rng.choice(self._nouns) + s] * 3 + [unknown] * 2)
+            if rng.random() < 0.3:
+                noun = f"{rng.choice([unknown, rng.choice(_ADJECTIVES)])} {noun}"
         elif rng.random() < 0.15:
             noun = "bowls" if s else self._say("bowlword")
         else:
@@ -72,7 +107,8 @@ class Questions:
             return self._say("color")
         if slot.startswith("kind"):
             return noun
-        return self._say("q_extreme").replace("@", noun) if rng.random() < 0.15 else f"the {noun}"
+        ranked = not everyday and rng.random() < 0.15
+        return self._say("q_extreme").replace("@", noun) if ranked else f"the {noun}"
 
     def _say(self, symbol: str) -> str:
         return self._book.draw(symbol, self._rng)[0]
@@ -80,27 +116,33 @@ class Questions:
 
 def train_router(out: Path, steps: int, seed: int) -> dict[str, float]:
     torch.manual_seed(seed)
-    questions, rng = Questions(seed), random.Random(seed)
+    questions, rng = Questions(seed, garbled=True), random.Random(seed)
     examples = [questions.draw() for _ in range(steps * _BATCH // 2)]
-    counts = Counter(word for text, _ in examples for word in words_of(text))
+    counts = Counter(word for example in examples for word in words_of(example.text))
     router = Router(word for word, count in counts.items() if count > max(_RARE * len(examples), 1))
     optimizer = torch.optim.AdamW(router.parameters(), 1e-2, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.02, steps)
     for _ in range(steps):
-        texts, topics = zip(*rng.sample(examples, min(_BATCH, len(examples))), strict=True)
-        loss = cross_entropy(router(texts), torch.tensor(topics))
+        texts, topics, premises = zip(
+            *rng.sample(examples, min(_BATCH, len(examples))), strict=True
+        )
+        logits, tags = router(texts)
+        marks = torch.tensor([row + [False] * (tags.shape[1] - len(row)) for row in premises])
+        loss = cross_entropy(logits, torch.tensor(topics))
+        loss += 3 * binary_cross_entropy_with_logits(tags, marks.float())
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
     config = {"seed": seed, "steps": steps, "words": " ".join(router.vocabulary.words)}
     save_weights(out, NAME, router.state_dict(), config)
+    questions = Questions(seed + 1, garbled=False)
     return {
         "right": _share_right(router, [questions.draw() for _ in range(1000)]),
         "unseen_right": _share_right(router, [questions.known("q_unseen") for _ in range(1000)]),
     }
 
 
-def _share_right(router: Router, examples: list[tuple[str, Topic]]) -> float:
-    texts, topics = zip(*examples, strict=True)
-    return round(float((router(texts).argmax(-1) == torch.tensor(topics)).float().mean()), 3)
+def _share_right(router: Router, examples: list[Example]) -> float:
+    texts, topics, _ = zip(*examples, strict=True)
+    return round(float((router(texts)[0].argmax(-1) == torch.tensor(topics)).float().mean()), 3)
