@@ -44,7 +44,7 @@ def test_only_the_argument_opens_dds_to_the_network(monkeypatch):
         ("preset", "magic", "is not one of default"),
         ("seed", "-1", "seed: '-1' is not a whole number"),
         ("seed", str(2**32), "is not a whole number from 0"),
-        ("robot", "r2d2", "one of panda"),
+        ("robot", "r2d2", "one of fr3, panda"),
         ("scene", "nowhere", "no scene 'nowhere'"),
         ("namespace", "left/2nd", "namespace: "),
         ("planner_weights", "nowhere", "planner_weights: there is no folder"),

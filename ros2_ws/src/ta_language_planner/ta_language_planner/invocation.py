@@ -5,7 +5,7 @@ from ta_core.routines import find_routine, list_routines, spoken
 
 from ta_language_planner.reading import GoalReader, Reading
 
-_STAND_IN = "run the usual routine", 'routine("usual")'
+_STAND_IN = "run the dinner routine"
 """The model does not know the user's routines. It is shown this in place of one's name."""
 
 
@@ -23,8 +23,8 @@ def read_task(reader: GoalReader, task: str, literally: bool) -> Reading:
         # A routine called "stack" must not take over "stack the red cube on the blue one".
         if reading.sure and any(t.phrase not in name for t in goal.terms()):
             return reading
-        again = reader.read(words.replace(f" {name} ", f" {_STAND_IN[0]} "), literally)
-        if again.goal != _STAND_IN[1]:
+        again = reader.read(words.replace(f" {name} ", f" {_STAND_IN} "), literally)
+        if not again.goal.startswith("routine"):
             return again if again.goal.startswith("refuse") else reading
         reading = again
     elif not set(goal.first.name_given.split()) <= set(name.split()):

@@ -22,6 +22,8 @@ _SHARPNESS = 115.0
 _WEIGHTS = {"own": 1.44, "usual": -0.89, "kin": 0.77, "rivals": -0.99, "tint": 2.72, "size": 0.67}
 _BIAS = -0.47
 """A logistic regression on 549 phrases, in 20 real frames and 10 simulated ones."""
+_SURE = 1.4
+"""Log odds. Moving a wrong thing is worse than a refusal, so even odds will not do."""
 _RUNNER_UP = 2.0
 """How far behind the best, in log odds, a thing still fits."""
 _SIZES = frozenset(("small", "little", "big", "large", "dark", "light"))
@@ -48,9 +50,11 @@ class Verdict:
     plain: NDArray[np.bool_]
     """Whether it is plainly of that kind, as a soup can is a can, however good the others are."""
 
-    def fitting(self, least: float = 0.0) -> list[int]:
-        """Those whose log odds are above `least`, the best first."""
-        fits = (self.odds > least) & (self.plain | (self.odds > self.odds.max() - _RUNNER_UP))
+    def fitting(self) -> list[int]:
+        """The best first. One must be sure; a rival need not be, to make the phrase ambiguous."""
+        if self.odds.max() <= _SURE:
+            return []
+        fits = (self.odds > 0) & (self.plain | (self.odds > self.odds.max() - _RUNNER_UP))
         return [int(k) for k in np.argsort(-self.odds) if fits[k]]
 
 

@@ -11,8 +11,6 @@ from ta_perception.naming.namer import Namer
 from ta_perception.relief import Mask
 from ta_perception.snapshot import Snapshot
 
-_SURE = 1.4
-"""Log odds. Every part and union is one more chance of a false match, so even odds will not do."""
 _STRANGER = 2.5
 """A part whose log odds are this far below another's may belong to something else."""
 
@@ -39,7 +37,7 @@ class Pointer:
 
     def point(self, phrase: str) -> Sighting:
         """Raises TaskError."""
-        fitting = self._namer.judge(phrase, self._glimpses).fitting(_SURE) if self._masks else []
+        fitting = self._namer.judge(phrase, self._glimpses).fitting() if self._masks else []
         if not fitting:
             return Sighting(phrase)
         masks: list[Mask] = []
