@@ -97,6 +97,24 @@ def demonstrate(
     return truth, studio.joint_states
 
 
+def demonstrate_push(
+    profile: Profile, rng: Generator, bag: Path
+) -> tuple[list[TrueMove], list[JointState]]:
+    """One push, for which few of the other demonstrations' tables have room."""
+    while True:
+        draft = Draft(rng, profile, practice_table(rng, profile))
+        with suppress(UnsuitableError):
+            placed = _placing(draft, "push")
+            break
+    with closing(Simulator(profile, draft.spec)) as simulator, BagWriter(bag) as writer:
+        studio = Studio(simulator, rng, writer)
+        studio.person.wait(0.8)
+        truth = [studio.show("push", placed)]
+        studio.person.go_home()
+        studio.person.wait(0.6)
+    return truth, studio.joint_states
+
+
 class Studio:
     """Records what the drivers would publish while a person works."""
 

@@ -18,7 +18,13 @@ from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
 from ta_sim.rendering import GraphicsError
 
-from ta_tools.bags.demonstrations import TrueMove, demonstrate, practice_table, shuffled
+from ta_tools.bags.demonstrations import (
+    TrueMove,
+    demonstrate,
+    demonstrate_push,
+    practice_table,
+    shuffled,
+)
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.options import Source
 from ta_tools.bags.reports import as_page
@@ -42,17 +48,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--recordings", type=whole_number, default=6, help="of four moves each; a third by hand"
     )
+    parser.add_argument("--pushes", type=whole_number, default=8, help="recordings of one push")
     parser.add_argument("--starts", type=whole_number, default=2, help="to rebuild each from")
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
-    if not args.recordings:
-        raise SystemExit("--recordings must be 1 or more.")
+    if not (args.recordings or args.pushes):
+        raise SystemExit("--recordings or --pushes must be 1 or more.")
     bench = _Bench(load_profile(robot_path("panda")))
     try:
         for number in range(args.recordings):
             rng = np.random.default_rng([args.seed, number])
             bench.run(rng, number % _HAND_EVERY == _HAND_EVERY - 1, args.starts)
+        for number in range(args.pushes):
+            bench.push(np.random.default_rng([args.seed, number, 1]))
     except GraphicsError as error:
         raise SystemExit(str(error)) from None
     return bench.figures()
@@ -79,7 +88,6 @@ class _Bench:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._source, self._parts = profile, Source(profile), load_parts(profile, {})
         self._tallies: dict[str, _Tally] = defaultdict(_Tally)
-        self._pushes = 0
         self._rebuilt: list[bool] = []
         self._false_successes, self._cpu_seconds = 0, 0.0
 
@@ -95,14 +103,28 @@ class _Bench:
             self._cpu_seconds += time.process_time() - used
         tally.bag_seconds += found.end - found.start
         tally.add_boundaries(found.moves, truth)
-        self._pushes += sum(move.skill == "push" for move in truth)
         tally.captions += self._captions(found.moves, truth)
         if not by_hand:
             self._tallies["joints"].add_boundaries(_from_joints(profile, states), truth)
         for _ in range(starts):
             self._rebuilt.append(self._rebuild(found, truth, shuffled(spec, rng, profile)))
 
+    def push(self, rng: Generator) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            truth, states = demonstrate_push(self._profile, rng, Path(folder, "bag"))
+            moves = self._source.survey(Path(folder, "bag")).moves
+        self._tallies["push"].add_boundaries(moves, truth)
+        self._tallies["push"].captions += self._captions(moves, truth)
+        self._tallies["push joints"].add_boundaries(_from_joints(self._profile, states), truth)
+
     def figures(self) -> dict[str, float]:
+        figures = self._main_figures() if self._tallies["arm"].true else {}
+        if (push := self._tallies["push"]).true:
+            figures["push_f1"], figures["push_caption_accuracy"] = push.f1, fmean(push.captions)
+            figures["push_joints_only_f1"] = self._tallies["push joints"].f1
+        return figures
+
+    def _main_figures(self) -> dict[str, float]:
         arm, hand = self._tallies["arm"], self._tallies["hand"]
         figures = {
             "segment_f1": arm.f1,
@@ -113,7 +135,6 @@ class _Bench:
             "joints_only_f1": self._tallies["joints"].f1,
             "boundaries": sum(map(len, arm.true)),
             "captions": len(arm.captions + hand.captions),
-            "pushes": self._pushes,
             "bag_seconds": arm.bag_seconds + hand.bag_seconds,
         }
         if hand.true:
