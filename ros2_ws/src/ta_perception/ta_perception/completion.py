@@ -80,7 +80,7 @@ def _profile(view: View, seen: Floats, axis: complex, spacing: float) -> tuple[F
     _, cells, counts = np.unique(_cells(flat, spacing), return_inverse=True, return_counts=True)
     radii, heights = (np.bincount(cells, row) / counts for row in flat[::2])
     whole = _are_hidden(view, axis, radii, heights)
-    return radii[whole], heights[whole], counts[whole]
+    return radii[whole], heights[whole], counts[whole].astype(float)
 
 
 def _turned(view: View, seen: Floats, floor: float) -> Floats:

@@ -57,8 +57,8 @@ class Intruders:
         if not hands:
             return None
         every, now = np.any(hands, axis=0), view.frame.stamp
-        middle, (before, since) = samples.points[:, every].mean(axis=1), self._stirred
-        if np.linalg.norm(middle - before) > _STIRRING or now < since:
+        middle, (anchor, since) = samples.points[:, every].mean(axis=1), self._stirred
+        if np.linalg.norm(middle - anchor) > _STIRRING or now < since:
             self._stirred = middle, now
         elif now - since > _AT_REST_S:
             return None

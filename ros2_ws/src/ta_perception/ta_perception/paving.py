@@ -70,7 +70,8 @@ def parts(
     """The solids that run into leftover pixels, and do not plainly stand apart from them."""
     lumps = np.concatenate([NO_PIXELS, *find_lumps(view, leftover)])
     points, owners = view.points(lumps, smooth=True), split.owners.take(lumps)
-    sure, doubted = list(known), []
+    sure = list(known)
+    doubted: list[Solid] = []
     for solid in sorted(suspects, key=lambda solid: solid.bottom):
         footprint = suspects[solid]
         owner = split.owner(footprint.explained(view))

@@ -68,7 +68,7 @@ class Vantage:
         if len(points) < max(0.1 * self._sparse.work_area.sum(), 20):
             self._refuse(smooth)
         plane = fit_plane(points)
-        if len(bare := self._bare(smooth, plane)) > len(points) / 4:
+        if len(bare := self._bare(smooth, plane)) > len(points) / 8:
             plane = fit_plane(bare)
         level = _levelling(plane, workspace) @ pose
         slack = float(np.clip(plane.noise / _USUAL_ROUGHNESS, 1, _MOST_SLACK))
@@ -111,7 +111,7 @@ class Vantage:
         optics, sparse = self._sparse, depth[:: _SPARSE * self.step, :: _SPARSE * self.step]
         points = np.moveaxis(optics.origin[..., None] + optics.rays * sparse, 0, -1)
         heights = np.where(sparse > 0, table.height(points), np.nan)
-        covered = binary_fill_holes(grow((heights > optics.raised) & optics.work_area, 2))
+        covered = binary_fill_holes(grow((heights > optics.raised) & optics.work_area, 1))
         return points[optics.work_area & ~covered & (np.abs(heights) < optics.raised)]
 
     def _refuse(self, depth: Floats) -> None:
