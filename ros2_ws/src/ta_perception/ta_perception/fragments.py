@@ -4,15 +4,18 @@ The near wall of a container stands apart from the rest of it in depth, as a sec
 it is only a shell, and shows no top of its own.
 """
 
+from itertools import combinations
+
 import cv2
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from ta_perception.detector import Split
 from ta_perception.footprint import Footprint, Found
-from ta_perception.identity import likeness
+from ta_perception.identity import alike, likeness
 from ta_perception.optics import NO_PIXELS, Mask, Pixels
 from ta_perception.patches import FEWEST_PIXELS, find_lumps, regions
+from ta_perception.seams import is_one_surface
 from ta_perception.solids import Solid
 from ta_perception.things import sketch
 from ta_perception.view import View, grow
@@ -41,7 +44,7 @@ def sketches(view: View, split: Split | None, claims: dict[Solid, Pixels], free:
     old, fresh = ({s: p for p in some if (s := draft(p))} for some in (known, new))
     pieces, found = old | fresh, {}
     # A user's detector has the last word.
-    for group in _regroup(view, list(pieces), [] if split and split.labels else list(fresh)):
+    for group in _regroup(view, pieces, [] if split and split.labels else list(fresh)):
         pixels = np.concatenate([pieces[piece] for piece in group])
         if thing := draft(pixels) if group[1:] else group[0]:
             found[thing] = Footprint.trace(view, pixels)
@@ -74,9 +77,17 @@ def _regions(
     return list(known.values()), new
 
 
-def _regroup(view: View, pieces: list[Solid], loose: list[Solid]) -> list[list[Solid]]:
+def _regroup(view: View, pixels: dict[Solid, Pixels], loose: list[Solid]) -> list[list[Solid]]:
     """Sketches in groups, each of which is one thing. Only `loose` ones look for another."""
+    pieces = list(pixels)
     links = np.zeros((len(pieces),) * 2, bool)
+    for a, b in combinations(loose, 2):
+        if a.is_near(b):
+            # Twins share their paint too, and so may a thing and what stands on it.
+            may_bend = not alike(a, b) and max(a.bottom, b.bottom) < min(a.top, b.top) - _TOUCHING
+            links[pieces.index(a), pieces.index(b)] = is_one_surface(
+                view, pixels[a], pixels[b], may_bend
+            )
     for piece in loose:
         flat, crumb = piece.extents[2] < _FLAT, sorted(piece.extents)[1] < _CRUMB
         any_look = crumb or _hangs(view, piece)
@@ -85,8 +96,10 @@ def _regroup(view: View, pieces: list[Solid], loose: list[Solid]) -> list[list[S
         for index, other in enumerate(pieces):
             if other is not piece and partial and _touch(piece, other, flat):
                 fits[index] = likeness(piece, other) + any_look
+            if other is not piece and partial and _share_a_rim(piece, other):
+                fits[index] += 1
             fits[index] += _is_cap(piece, other)
-        links[pieces.index(piece), np.argmax(fits)] = max(fits) > _SAME_LOOK
+        links[pieces.index(piece), np.argmax(fits)] |= max(fits) > _SAME_LOOK
     count, groups = connected_components(links, directed=False) if pieces else (0, [])
     return [[pieces[i] for i in np.flatnonzero(np.equal(groups, k))] for k in range(count)]
 
@@ -110,25 +123,35 @@ def _is_cap(piece: Solid, body: Solid) -> bool:
 
 def _touch(piece: Solid, other: Solid, flat: bool) -> bool:
     """A flat piece may be a container's floor, which is too low to be seen at its edge."""
-    assert other.body
     if flat and other.distance(np.array([[*piece.centre[:2], other.centre[2]]]).T)[0] < 0:
         return True
-    # Where a wall is seen edge-on it has no depth, and only the common rim joins its two halves.
-    one_rim = abs(piece.top - other.top) < _FLAT and piece.extents[2] > _TOUCHING
-    reach = _WALL_GAP if one_rim else _TOUCHING
+    return _comes_within(piece, other, _TOUCHING)
+
+
+def _share_a_rim(piece: Solid, other: Solid) -> bool:
+    """Seen edge-on, a thin wall has no depth. Its inside need not look like its outside."""
+    level = abs(piece.top - other.top) < _FLAT and piece.extents[2] > _TOUCHING
+    walls = level and _is_shell(piece, slope=0) and _is_shell(other)
+    return walls and _comes_within(piece, other, min(_WALL_GAP, 0.6 * other.width))
+
+
+def _comes_within(piece: Solid, other: Solid, reach: float) -> bool:
+    assert other.body
     if not piece.is_near(other, reach):
         return False
-    gaps = other.body.tree.query(other.from_base(piece.skin()).T)[0]
-    return bool(gaps.min() < _TOUCHING or (gaps.min() < reach and _is_shell(other)))
+    return bool(other.body.tree.query(other.from_base(piece.skin()).T)[0].min() < reach)
 
 
-def _is_shell(piece: Solid) -> bool:
-    """Whether, seen from above, it is a line or an arc, and not a ring or an area."""
+def _is_shell(piece: Solid, slope: float = 0.4) -> bool:
+    """Whether, seen from above, it is a line or an arc, and not a ring or an area.
+
+    It may be wider by `slope` times its height.
+    """
     assert piece.body
     x, y, z = piece.body.seen
     upper = (x + 1j * y)[z > z.max() - max(0.5 * np.ptp(z), piece.body.spacing)]
     area = len(np.unique(np.round(upper / piece.body.spacing))) * piece.body.spacing**2
-    if area / piece.width > max(0.4 * piece.top, 4 * piece.body.spacing):
+    if area / piece.width > max(slope * piece.top, 4 * piece.body.spacing):
         return False
     flat = np.c_[upper.real, upper.imag].astype(np.float32)
     (u, v), _ = cv2.minEnclosingCircle(flat)

@@ -62,6 +62,13 @@ def test_things_that_touch_and_cubes_on_and_in_them_stay_apart(make_table):
     assert_whole(make_table([book, tray, on_book, in_tray, beside]))
 
 
+@pytest.mark.parametrize(("height", "count"), [(0.025, 1), (0.055, 2)])
+def test_two_colours_are_one_thing_unless_depth_shows_a_joint(make_table, height, count):
+    red = ("cube", "red", (0.5, -0.045, 0.0125), {"size": (0.06, 0.09, 0.025)})
+    blue = ("cube", "blue", (0.5, 0.045, height / 2), {"size": (0.07 - count / 100, 0.09, height)})
+    assert [o.label for o in make_table([red, blue]).scene] == ["object"] * count
+
+
 def test_a_shoved_thing_keeps_its_id_and_its_picture(make_table):
     table = make_table([MUG, CAN, BOX])
     ids, pictures = [nearest(table, k).id for k in range(3)], table.perception.glimpses()
