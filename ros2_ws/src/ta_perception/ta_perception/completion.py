@@ -73,7 +73,7 @@ def _swept(view: View, seen: Floats, floor: float, spacing: float) -> Floats | N
     return np.concatenate([_ring(axis, r, z, spacing) for r, z in rings.T], axis=1)
 
 
-def _profile(view: View, seen: Floats, axis: complex, spacing: float) -> tuple[Floats, ...]:
+def _profile(view: View, seen: Floats, axis: complex, spacing: float) -> tuple[np.ndarray, ...]:
     """The radius, the height and the count of points of each ring that can go all the way round."""
     radii = np.abs(seen[0] + 1j * seen[1] - axis)
     flat = np.array([radii, np.zeros_like(radii), seen[2]])

@@ -79,7 +79,7 @@ class Intruders:
         """
         samples = _Samples(view)
         points = samples.points
-        new = view.optics.workspace.inset(points[:2].T) > -_MARGIN
+        new = view.optics.workspace.inset(points[:2].T.astype(float)) > -_MARGIN
         new &= before.sees_through(points, _EMPTY_BY) | (before.optics.project(points)[0] < 0)
         new = samples.clear_of(known, new)
         new[new] = _distance(links, points[:, new]) > _NEAR_ARM

@@ -1,6 +1,6 @@
 """A frame as a landscape over the table: what is raised, and where its surface breaks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -42,19 +42,19 @@ class Relief:
         return _LOWEST + 3 * self.noise
 
     def cut(self, window: tuple[slice, slice]) -> "Relief":
-        images = self.lab, self.depth, self.height, self.known, self.foreign, self.fenced
-        lab, depth, height, known, foreign, fenced = (image[window].copy() for image in images)
-        return Relief(lab, depth, height, known, foreign, fenced, self.noise, self.focal)
+        images = ("lab", "depth", "height", "known", "foreign", "fenced")
+        return replace(self, **{name: getattr(self, name)[window].copy() for name in images})
 
 
 def survey(color: NDArray[np.uint8], depth: Image, intrinsics: Array, pose: Array) -> Relief:
-    depth = cv2.medianBlur(np.where(np.isfinite(depth) & (depth > 0), depth, np.float32(0)), 3)
+    depth = np.where(np.isfinite(depth) & (depth > 0), depth, np.float32(0))
+    depth = np.asarray(cv2.medianBlur(depth, 3), np.float32)
     known = depth > 0
     slope = rays(intrinsics, depth.shape) @ pose[2, :3].astype(np.float32)
-    height = depth * slope + np.float32(pose[2, 3])
+    height: Image = depth * slope + np.float32(pose[2, 3])
     warp, noise = _warp(height[::4, ::4], known[::4, ::4])
-    height = (height - cv2.resize(warp, depth.shape[::-1])) * known
-    lab = cv2.cvtColor(np.ascontiguousarray(color), cv2.COLOR_RGB2Lab)
+    height = np.asarray((height - cv2.resize(warp, depth.shape[::-1])) * known, np.float32)
+    lab = np.asarray(cv2.cvtColor(np.ascontiguousarray(color), cv2.COLOR_RGB2Lab), np.uint8)
     bare = known[::2, ::2] & (np.abs(height[::2, ::2]) < 0.001 + 1.5 * noise)
     fenced = _fenced(height > _LOWEST + 3 * noise)
     foreign = _foreign(lab, bare & ~fenced[::2, ::2])
@@ -85,7 +85,7 @@ def _warp(height: Image, known: Mask) -> tuple[Image, float]:
 
 def _foreign(lab: NDArray[np.uint8], bare: Mask) -> Mask:
     """`bare` marks the table in every second row and column."""
-    light, a, b = cv2.split(lab)
+    light, a, b = np.moveaxis(lab, -1, 0)
     codes = (light >> 4).astype(np.uint16) << 12 | (a >> 2).astype(np.uint16) << 6 | b >> 2
     counts = np.bincount(codes[::2, ::2][bare], minlength=1 << 16).reshape(16, 64, 64)
     for axis in range(3):
@@ -101,7 +101,8 @@ def breaks(relief: Relief) -> tuple[Image, Image, Image]:
     pitch = float(np.median(relief.depth[relief.height > relief.floor])) / relief.focal
     reach = int(np.clip(round(_REACH / pitch), 2, 8))
     weight = cv2.GaussianBlur(relief.known.astype(np.float32), (0, 0), reach / 3)
-    smooth = cv2.GaussianBlur(relief.depth, (0, 0), reach / 3) / np.maximum(weight, 1e-3)
+    blurred = cv2.GaussianBlur(relief.depth, (0, 0), reach / 3)
+    smooth = np.asarray(blurred / np.maximum(weight, 1e-3), np.float32)
     smooth[~relief.known] = np.nan
     # A step often hides in a band without depth, so there it is measured across the band.
     step = np.where(relief.known, _rise(relief, 5) - 8 * pitch, _rise(relief, 11) - 12 * pitch)

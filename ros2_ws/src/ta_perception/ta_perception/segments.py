@@ -106,7 +106,7 @@ def _standing(relief: Relief, cells: Labels) -> Labels:
 
     known, foreign = share(relief.known), share(relief.foreign) > 0.5
     raised = share(relief.height > relief.floor) > np.maximum(0.6 * known, 0.25)
-    # Colour goes on where depth cannot tell: on flat things, dark or shiny ones, and a tray's floor.
+    # Colour goes on where depth cannot tell: on flat things, dark or shiny ones, a tray's floor.
     low = share(relief.height > relief.floor / 3) > 0.6 * known
     kept = raised | (foreign & (low | (known < 0.4) | (share(relief.fenced) > 0.5)))
     kept[0] = False

@@ -66,6 +66,12 @@ def carry_out(client: Client, task: str, stop: StopRequest, dry_run: bool = Fals
     return INTERRUPTED if status and stop.made else status
 
 
+def _read_line() -> bytes:
+    """Unbuffered, so that later answers stay where `select` sees them."""
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as raw:
+        return raw.readline()
+
+
 class _Commentary:
     """Prints only what is new in a steady stream of feedback."""
 
@@ -88,7 +94,7 @@ class _Commentary:
                 termios.tcflush(sys.stdin, termios.TCIFLUSH)
             print("     Go ahead? [y/N] ", end="", flush=True)
         if self._answered < self._asked and select.select([sys.stdin], [], [], 0)[0]:
-            self._answered, line = self._asked, sys.stdin.buffer.raw.readline()  # type: ignore[attr-defined]
+            self._answered, line = self._asked, _read_line()
             with suppress(TaskError):  # The task then ends by itself, and says why.
                 if line:
                     client.call(SetBool, "confirm", _DISCOVERY, data=line.strip().lower() in _YES)

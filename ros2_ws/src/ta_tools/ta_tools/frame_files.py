@@ -40,7 +40,7 @@ def read_frame(color_path: Path, depth_path: Path, intrinsics: Array) -> Frame:
     if not (0 < intrinsics[0, 2] < width and 0 < intrinsics[1, 2] < height):
         raise ValueError(f"--intrinsics: CX,CY lies outside the {width}x{height} image")
     rgb = np.ascontiguousarray(color[..., ::-1])
-    return Frame(0.0, rgb, depth.astype(np.float32) / 1000, intrinsics)
+    return Frame(0.0, rgb, (depth / 1000).astype(np.float32), intrinsics)
 
 
 def color_png(color: np.ndarray) -> bytes:

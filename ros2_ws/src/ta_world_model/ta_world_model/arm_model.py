@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from ta_core.errors import ErrorCode, TaskError
@@ -85,7 +85,7 @@ class ArmModel(nn.Module):
     def handling(self, abstract: Mapping[int, Sequence[float]]) -> dict[int, str]:
         """The skill under way, for each object whose z decodes to being gripped or pushed."""
         rows = torch.tensor(list(abstract.values())).reshape(-1, self.sizes.abstract)
-        decoded = self.core.decoder.steady(rows).tolist()
+        decoded = cast(Decoder, self.core.decoder).steady(rows).tolist()
         return {
             i: "pick_and_place" if grip > push else "push"
             for i, (grip, push, _) in zip(abstract, decoded, strict=True)

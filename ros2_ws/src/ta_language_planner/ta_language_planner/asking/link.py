@@ -123,7 +123,8 @@ class AskLink:
         while not (met := condition()) and time.monotonic() < deadline:
             if not self._sleepers:
                 self._timer.reset()
-            self._sleepers.append(sleeper := task.Future())
+            sleeper: task.Future = task.Future()
+            self._sleepers.append(sleeper)
             await sleeper
         return met
 

@@ -48,7 +48,8 @@ class NamingLink:
         return NameObject.Response(success=True)
 
     async def _in_thread(self, job: Callable[[], _Result]) -> _Result:
-        work, done = self._worker.submit(job), task.Future()
+        done: task.Future = task.Future()
+        work = self._worker.submit(job)
         self._waiting.append((work, done))
         work.add_done_callback(lambda _: self._finished.trigger())
         await done

@@ -68,7 +68,7 @@ class Pointer:
 
 def _is_part(mask: Mask, whole: Mask) -> bool:
     size = np.count_nonzero(mask)
-    return mask is not whole and np.count_nonzero(mask & whole) > 0.8 * size
+    return mask is not whole and bool(np.count_nonzero(mask & whole) > 0.8 * size)
 
 
 def _halves(mask: Mask) -> list[Mask]:

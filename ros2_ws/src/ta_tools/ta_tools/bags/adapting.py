@@ -22,7 +22,7 @@ def split(examples: Sequence[T], what: str) -> tuple[Sequence[T], Sequence[T]]:
 
 def compared(before: Mapping[str, float], after: Mapping[str, float]) -> dict[str, float]:
     """The scores side by side. They are also printed as a table."""
-    figures = {}
+    figures: dict[str, float] = {}
     print(f"{'':28}  before   after", file=sys.stderr)
     for name in before:
         print(f"{name:28}{before[name]:8.3f}{after[name]:8.3f}", file=sys.stderr)

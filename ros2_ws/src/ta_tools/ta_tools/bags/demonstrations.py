@@ -199,4 +199,4 @@ def _placing(draft: Draft, kind: str) -> SceneObject:
         require(all(draft.has_room(point, item) for point in lane))
         xy = lane[-1]
     require(draft.has_room(xy, *ignored, bottom=bottom) and math.dist(xy, item.xy) > 0.05)
-    return item.placed(*xy, bottom, yaw)
+    return item.placed(xy[0], xy[1], bottom, yaw)

@@ -50,7 +50,7 @@ def message_class(kind: str) -> Any:
 
 def definition(kind: str) -> str:
     """The type's .msg file, and after it those of all the types within it."""
-    names, texts = [kind.replace("/msg/", "/")], []
+    names, texts = [kind.replace("/msg/", "/")], list[str]()
     for name in names:
         package, short = name.split("/")
         text = (get_package_share_path(package) / "msg" / f"{short}.msg").read_text("utf-8")

@@ -163,7 +163,7 @@ class Person:
     def _play(self, joints: tuple[str, ...], positions: Array) -> None:
         velocities = np.gradient(positions, TICK, axis=0)
         velocities[-1] = 0
-        times = TICK * np.arange(1, len(positions) + 1)
+        times = TICK * np.arange(1, len(positions) + 1, dtype=np.float64)
         self._simulator.command(Trajectory(joints, times, positions, velocities))
         self.wait(float(times[-1]))
 

@@ -158,7 +158,7 @@ def _form(text: str) -> str:
 
 
 def _varied(sentence: Sentence, rng: random.Random) -> Sentence:
-    goal, swaps = str(sentence.goal), {}
+    goal, swaps = str(sentence.goal), dict[str, str]()
     for words in (tuple(COLORS), _SOLIDS):
         said, meant = ({*words} & {*re.findall(r"\w+", t)} for t in (sentence.text, goal))
         if said == meant:  # Else a synonym is at work, which would be left behind.

@@ -149,7 +149,7 @@ def _surface(item: SceneObject) -> Array:
     points = _BOX * item.extents if item.points is None else item.points
     if isinstance(item, MeshObject):
         points = _dense(item.mesh)
-    return np.c_[turned(points[:, :2], item.yaw), points[:, 2]] + item.position
+    return np.c_[turned(points[:, :2].astype(float), item.yaw), points[:, 2]] + item.position
 
 
 @cache

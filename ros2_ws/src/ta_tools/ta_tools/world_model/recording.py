@@ -50,8 +50,8 @@ class Recording:
 
 def _object(saved: dict[str, Any]) -> SceneObject:
     fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in saved.items()}
-    points = np.array(saved["points"], np.float32) if saved.get("points") else None
-    return SceneObject(**fields | {"points": points})
+    fields["points"] = np.array(saved["points"], np.float32) if saved.get("points") else None
+    return SceneObject(**fields)
 
 
 def record(
