@@ -23,7 +23,7 @@ from ta_core.signals import Array
 from ta_core.urdf import robot_description
 
 from ta_bringup.arguments import ARGUMENTS
-from ta_bringup.nodes import DISPENSABLE, LAST_WORDS, PREFIX, REMAPPINGS, Stack
+from ta_bringup.nodes import DISPENSABLE, LAST_WORDS, PREFIX, REMAPPINGS, WITH_LAUNCHER, Stack
 
 
 def describe(
@@ -100,6 +100,7 @@ def _rviz(stack: Stack) -> list[Action]:
     rviz = Node(
         package="rviz2",
         executable="rviz2",
+        prefix=" ".join(WITH_LAUNCHER),
         namespace=stack.namespace,
         arguments=["-d", str(config), "-f", profile.frame],
         parameters=[{"use_sim_time": not stack.hardware}],
@@ -112,6 +113,7 @@ def _rviz(stack: Stack) -> list[Action]:
     robot = Node(
         package="robot_state_publisher",
         executable="robot_state_publisher",
+        prefix=" ".join(WITH_LAUNCHER),
         namespace=stack.namespace,
         parameters=[
             _typed({"robot_description": robot_description(profile), "use_sim_time": True})
@@ -132,6 +134,7 @@ def _fixed_frame(stack: Stack, parent: str, child: str, pose: Array) -> Node:
     return Node(
         package="tf2_ros",
         executable="static_transform_publisher",
+        prefix=" ".join(WITH_LAUNCHER),
         namespace=stack.namespace,
         arguments=[word for key, value in options.items() for word in (f"--{key}", str(value))],
         remappings=REMAPPINGS,

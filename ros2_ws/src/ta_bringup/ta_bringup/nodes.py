@@ -15,7 +15,8 @@ from ta_core.scene_file import load_scene
 from ta_bringup.arguments import absolute_namespace, discovery_environment, with_defaults
 from ta_bringup.data import robot_path, scene_path
 
-PREFIX = ("setpriv", "--pdeathsig", "TERM", "env", "--block-signal=INT")
+WITH_LAUNCHER = ("setpriv", "--pdeathsig", "TERM")
+PREFIX = (*WITH_LAUNCHER, "env", "--block-signal=INT")
 """Goes before a node's command. The node then ends with its launcher, however that ends, and an
 early Ctrl-C is held back until the node has its handler in place."""
 REMAPPINGS = (("/clock", "clock"), ("/tf", "tf"), ("/tf_static", "tf_static"))
