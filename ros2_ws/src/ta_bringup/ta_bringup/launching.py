@@ -100,6 +100,7 @@ def _rviz(stack: Stack) -> list[Action]:
     rviz = Node(
         package="rviz2",
         executable="rviz2",
+        exec_name="rviz2",
         prefix=" ".join(WITH_LAUNCHER),
         namespace=stack.namespace,
         arguments=["-d", str(config), "-f", profile.frame],
@@ -113,6 +114,7 @@ def _rviz(stack: Stack) -> list[Action]:
     robot = Node(
         package="robot_state_publisher",
         executable="robot_state_publisher",
+        exec_name="robot_state_publisher",
         prefix=" ".join(WITH_LAUNCHER),
         namespace=stack.namespace,
         parameters=[
@@ -134,6 +136,7 @@ def _fixed_frame(stack: Stack, parent: str, child: str, pose: Array) -> Node:
     return Node(
         package="tf2_ros",
         executable="static_transform_publisher",
+        exec_name="static_transform_publisher",
         prefix=" ".join(WITH_LAUNCHER),
         namespace=stack.namespace,
         arguments=[word for key, value in options.items() for word in (f"--{key}", str(value))],
