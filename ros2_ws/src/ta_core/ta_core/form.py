@@ -145,7 +145,7 @@ class Form:
             return None
         x, y = (inner[:, :2] - top.centre).T / top.reach.max()
         terms = np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1)
-        fitted = terms @ np.linalg.lstsq(terms, inner[:, 2])[0]
+        fitted = terms @ np.linalg.lstsq(terms, inner[:, 2], rcond=None)[0]
         return top if np.ptp(fitted) < _TOP_SAG else None
 
     @property
