@@ -5,6 +5,10 @@ import json
 import sys
 from contextlib import redirect_stdout
 
+from ta_core.documents import DocumentError
+from ta_core.errors import TaskError
+from ta_sim.rendering import GraphicsError
+
 from ta_tools.cli import choose
 
 SUITES = {
@@ -32,8 +36,11 @@ def main(args: argparse.Namespace) -> int:
     suite, parser = choose("./ta bench", __name__, SUITES, [args.suite])
     parser.add_argument("--json", action="store_true", help="print one flat JSON object")
     options = parser.parse_args(args.options)
-    with redirect_stdout(sys.stderr):
-        figures = {key: float(value) for key, value in suite.measure(options).items()}
+    try:
+        with redirect_stdout(sys.stderr):
+            figures = {key: float(value) for key, value in suite.measure(options).items()}
+    except (OSError, DocumentError, GraphicsError, TaskError) as error:
+        raise SystemExit(str(error)) from None
     if options.json:
         print(json.dumps(figures))
     else:

@@ -16,7 +16,6 @@ from ta_core.errors import TaskError
 from ta_core.profile import Profile, load_profile
 from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
-from ta_sim.rendering import GraphicsError
 
 from ta_tools.bags.demonstrations import (
     TrueMove,
@@ -56,14 +55,11 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
     if not (args.recordings or args.pushes):
         raise SystemExit("--recordings or --pushes must be 1 or more.")
     bench = _Bench(load_profile(robot_path("panda")))
-    try:
-        for number in range(args.recordings):
-            rng = np.random.default_rng([args.seed, number])
-            bench.run(rng, number % _HAND_EVERY == _HAND_EVERY - 1, args.starts)
-        for number in range(args.pushes):
-            bench.push(np.random.default_rng([args.seed, number, 1]))
-    except GraphicsError as error:
-        raise SystemExit(str(error)) from None
+    for number in range(args.recordings):
+        rng = np.random.default_rng([args.seed, number])
+        bench.run(rng, number % _HAND_EVERY == _HAND_EVERY - 1, args.starts)
+    for number in range(args.pushes):
+        bench.push(np.random.default_rng([args.seed, number, 1]))
     return bench.figures()
 
 

@@ -11,8 +11,7 @@ from statistics import fmean, median
 
 import numpy as np
 from ta_bringup.data import robot_path
-from ta_core.documents import DocumentError
-from ta_core.errors import ErrorCode, TaskError
+from ta_core.errors import ErrorCode
 from ta_core.household import DEVELOPMENT, HELD_OUT, THINGS, Thing, household_mesh
 from ta_core.mesh_source import MeshObject
 from ta_core.profile import Profile, load_profile
@@ -20,7 +19,6 @@ from ta_core.scene import Scene, SceneObject
 from ta_perception.naming.namer import Namer
 from ta_perception.perception import Perception
 from ta_sim.household_scenes import household_scene
-from ta_sim.rendering import GraphicsError
 from ta_sim.simulator import Simulator
 
 from ta_tools.batch import Episode, run_task
@@ -65,8 +63,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def measure(args: argparse.Namespace) -> dict[str, float]:
     try:
         return _measure(args)
-    except (OSError, DocumentError, GraphicsError, TaskError) as error:
-        raise SystemExit(str(error)) from None
     except UnsuitableError:
         raise SystemExit("workspace: too small for five household objects.") from None
 

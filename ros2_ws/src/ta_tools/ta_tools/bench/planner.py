@@ -12,15 +12,12 @@ from typing import TYPE_CHECKING
 
 from ta_bringup.arguments import with_defaults
 from ta_bringup.data import robot_path
-from ta_core.documents import DocumentError
-from ta_core.errors import TaskError
 from ta_core.instruction import Instruction
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
 from ta_language_planner.agenda import Agenda
 from ta_language_planner.execution import Execution
 from ta_language_planner.palme.piloting import Pilot, PilotedExecution
-from ta_sim.rendering import GraphicsError
 
 from ta_tools.batch import run_task
 from ta_tools.bench.tasks import KnownGoal, make_trial, verdict, whole_number
@@ -51,18 +48,15 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
     from ta_tools.palme.scoring import questions, score
 
     encoder = with_defaults(launch_arguments(args))["encoder"]
-    try:
-        profile = load_profile(robot_path(args.robot))
-        bundle = Bundle(profile, folder(args.palme_weights), encoder)
-        figures = _whole_tasks(profile, bundle, args) if args.singles or args.long else {}
-        if args.episodes:
-            bundle.tokenizer.encoder.to(best_device())
-            seen = bundle.model, bundle.tokenizer
-            figures = score(*seen, args.episodes, args.seed) | figures
-            figures |= questions(*seen, 2 * args.episodes, args.seed)
-        return figures
-    except (OSError, DocumentError, GraphicsError, TaskError) as error:
-        raise SystemExit(str(error)) from None
+    profile = load_profile(robot_path(args.robot))
+    bundle = Bundle(profile, folder(args.palme_weights), encoder)
+    figures = _whole_tasks(profile, bundle, args) if args.singles or args.long else {}
+    if args.episodes:
+        bundle.tokenizer.encoder.to(best_device())
+        seen = bundle.model, bundle.tokenizer
+        figures = score(*seen, args.episodes, args.seed) | figures
+        figures |= questions(*seen, 2 * args.episodes, args.seed)
+    return figures
 
 
 def _whole_tasks(profile: Profile, bundle: "Bundle", args: argparse.Namespace) -> dict[str, float]:

@@ -7,11 +7,8 @@ from statistics import fmean, median
 
 import numpy as np
 from ta_bringup.data import robot_path
-from ta_core.documents import DocumentError
-from ta_core.errors import TaskError
 from ta_core.profile import Profile, load_profile
 from ta_language_planner.reading import GoalReader, Reading
-from ta_sim.rendering import GraphicsError
 
 from ta_tools.batch import Episode, run_task
 from ta_tools.bench import judge
@@ -62,8 +59,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def measure(args: argparse.Namespace) -> dict[str, float]:
     try:
         return _measure(args)
-    except (OSError, DocumentError, GraphicsError, TaskError) as error:
-        raise SystemExit(str(error)) from None
     except UnsuitableError:
         raise SystemExit("workspace: too small for these trials. Lower its scale.") from None
 

@@ -10,12 +10,9 @@ from statistics import fmean, median
 
 import numpy as np
 from ta_bringup.data import robot_path
-from ta_core.documents import DocumentError
-from ta_core.errors import TaskError
 from ta_core.profile import Profile, load_profile
 from ta_language_planner.reader import Reader
 from ta_language_planner.reading import GoalReader
-from ta_sim.rendering import GraphicsError
 from ta_world_model.monitor import Monitor
 
 from ta_tools.batch import Episode, run_task
@@ -55,22 +52,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
-    try:
-        profile, given = load_profile(robot_path(args.robot)), launch_arguments(args)
-        parts = load_parts(profile, given)
-        figures: dict[str, float] = {}
-        if args.clean:
-            figures |= _clean(profile, parts, args.seed, args.clean)
-        if args.mishaps:
-            figures |= _mishaps(profile, parts, args.seed, args.mishaps)
-        if args.traps:
-            figures |= _traps(profile, parts, args.seed, args.traps)
-        if args.learned:
-            learned = load_parts(profile, given | {"preset": "learned"})
-            figures |= _all_learned(profile, learned, args.seed, args.learned)
-        return figures | ({} if args.arm_only else scoring.measure(args.seed))
-    except (OSError, DocumentError, GraphicsError, TaskError) as error:
-        raise SystemExit(str(error)) from None
+    profile, given = load_profile(robot_path(args.robot)), launch_arguments(args)
+    parts = load_parts(profile, given)
+    figures: dict[str, float] = {}
+    if args.clean:
+        figures |= _clean(profile, parts, args.seed, args.clean)
+    if args.mishaps:
+        figures |= _mishaps(profile, parts, args.seed, args.mishaps)
+    if args.traps:
+        figures |= _traps(profile, parts, args.seed, args.traps)
+    if args.learned:
+        learned = load_parts(profile, given | {"preset": "learned"})
+        figures |= _all_learned(profile, learned, args.seed, args.learned)
+    return figures | ({} if args.arm_only else scoring.measure(args.seed))
 
 
 def _clean(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str, float]:
