@@ -51,11 +51,12 @@ class Stack:
 def simulated_stack(given: Mapping[str, str]) -> Stack:
     """Raises ValueError or OSError for a bad argument or file, before any node has started."""
     arguments = with_defaults(given)
-    nodes = {"ta_sim": _simulator(arguments), **_own_nodes(arguments)}
+    profile = _profile(arguments)
+    nodes = {"ta_sim": _simulator(arguments, profile), **_own_nodes(arguments)}
     # Following /clock costs CPU, so only the nodes that read the time do.
     for package in ("ta_low_level", "ta_language_planner"):
         nodes[package]["use_sim_time"] = True
-    return _stack(arguments, nodes, hardware=False)
+    return _stack(arguments, profile, nodes, hardware=False)
 
 
 def real_stack(given: Mapping[str, str]) -> Stack:
@@ -65,7 +66,7 @@ def real_stack(given: Mapping[str, str]) -> Stack:
     source = source if source in get_args(PoseSource) else _absolute(source)
     for package in ("ta_perception", "ta_low_level", "ta_language_planner"):
         nodes[package]["camera_pose"] = source
-    stack = _stack(arguments, nodes, hardware=True)
+    stack = _stack(arguments, _profile(arguments), nodes, hardware=True)
     # A faulty calibration is refused here. Without any, `./ta calibrate` needs the nodes to run.
     with suppress(NotCalibrated):
         return replace(stack, profile=calibrated(stack.profile, source))
@@ -75,22 +76,26 @@ def real_stack(given: Mapping[str, str]) -> Stack:
 def hardware_sim_stack(given: Mapping[str, str]) -> Stack:
     """The simulator alone, in the place of a real robot and its drivers."""
     arguments = with_defaults(given)
-    return _stack(arguments, {"ta_sim": _simulator(arguments)}, hardware=True)
+    profile = _profile(arguments)
+    return _stack(arguments, profile, {"ta_sim": _simulator(arguments, profile)}, hardware=True)
 
 
 STACKS = {"sim": simulated_stack, "real": real_stack, "hardware-sim": hardware_sim_stack}
 
 
-def _stack(arguments: Mapping[str, str], nodes: dict[str, Parameters], hardware: bool) -> Stack:
-    robot, viewpoint, side = (
-        robot_path(arguments["robot"]),
-        arguments["viewpoint"],
-        arguments["nodes"],
-    )
+def _profile(arguments: Mapping[str, str]) -> Profile:
+    return load_profile(robot_path(arguments["robot"]), arguments["viewpoint"])
+
+
+def _stack(
+    arguments: Mapping[str, str], profile: Profile, nodes: dict[str, Parameters], hardware: bool
+) -> Stack:
+    robot, viewpoint = robot_path(arguments["robot"]), arguments["viewpoint"]
+    side = arguments["nodes"]
     common: Parameters = {"robot": str(robot), "viewpoint": viewpoint, "hardware": hardware}
     here = [p for p in nodes if side in ("all", "planner" if p in _PLANNER_NODES else "robot")]
     return Stack(
-        profile=load_profile(robot, viewpoint),
+        profile=profile,
         namespace=absolute_namespace(arguments["namespace"]),
         environment=discovery_environment(arguments["discovery"], arguments["peers"]) | _ONE_THREAD,
         nodes={package: common | nodes[package] for package in here},
@@ -98,12 +103,9 @@ def _stack(arguments: Mapping[str, str], nodes: dict[str, Parameters], hardware:
     )
 
 
-def _simulator(arguments: Mapping[str, str]) -> Parameters:
+def _simulator(arguments: Mapping[str, str], profile: Profile) -> Parameters:
     return {
-        "scene": _scene(
-            arguments["scene"] or ("" if arguments["seed"] else "default"),
-            load_profile(robot_path(arguments["robot"])),
-        ),
+        "scene": _scene(arguments["scene"] or ("" if arguments["seed"] else "default"), profile),
         "seed": _whole_number("seed", arguments["seed"] or "0", _SEEDS),
         "real_time": arguments["real_time"] == "true",
         "video": _absolute(arguments["video"]),

@@ -62,9 +62,8 @@ class Names:
 
 def _needs_a_look(term: Term, scene: Scene) -> bool:
     """A real bowl or ball need not be one of the plain shapes, so those words may need one too."""
-    words = term.phrase.split()
-    if all(word in COLORS for word in words) and not any(f.args for f in term.looks):
-        return False
-    if any(f.args for f in term.looks):
+    if any(look.args for look in term.looks):
         return True
+    if all(look.name in COLORS for look in term.looks):
+        return False
     return has_everyday_things(scene) and not any(is_plainly(o, term) for o in scene)
