@@ -163,10 +163,11 @@ class LowLevelNode(StackNode):
         self._control(self.now())
 
     def _step(self) -> None:
-        now = self.now()
-        self._control(now)
-        self._heartbeat_out.publish(from_seconds(Time, now))
-        self._report(now)
+        with self.cycle():
+            now = self.now()
+            self._control(now)
+            self._heartbeat_out.publish(from_seconds(Time, now))
+            self._report(now)
 
     def _control(self, now: float) -> None:
         controller, link = self._controller, self._link

@@ -74,9 +74,10 @@ class PerceptionNode(StackNode):
             self._refusal = other_camera(self.profile, fov_of(frame))
         if self._refusal:
             return
-        self._scene = self._perception.update(frame, joints)
-        self._scene_out.publish(scene_to_msg(self._scene, self.profile.frame))
-        self._tokens_out.publish(self._scene, frame)
+        with self.cycle():
+            self._scene = self._perception.update(frame, joints)
+            self._scene_out.publish(scene_to_msg(self._scene, self.profile.frame))
+            self._tokens_out.publish(self._scene, frame)
         self._perceived = time.monotonic()
 
     def _blindness(self) -> str:

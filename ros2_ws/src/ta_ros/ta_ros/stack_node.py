@@ -2,11 +2,12 @@
 
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks
@@ -40,6 +41,8 @@ class StackNode(Node):
         if self.hardware and described:
             with _ended_by_signals():
                 self.profile = with_description(self, self.profile, _DRIVER_PATIENCE)
+        self._cycles: list[float] = []
+        """Wall seconds that each has taken, since the last diagnostics."""
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", QUEUED)
         self.every(1.0, self._publish_diagnostics)
 
@@ -64,6 +67,13 @@ class StackNode(Node):
         """Call back on wall time, which runs on even if `/clock` stops."""
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
+    @contextmanager
+    def cycle(self) -> Iterator[None]:
+        """Around the node's recurring work, so that `/diagnostics` shows how long it takes."""
+        start = time.perf_counter()
+        yield
+        self._cycles.append(time.perf_counter() - start)
+
     def problem(self) -> str:
         """What keeps this node from its job, for `/diagnostics`; empty if nothing does."""
         return ""
@@ -79,6 +89,9 @@ class StackNode(Node):
             message=problem or "ok",
             hardware_id=self.profile.name,
         )
+        if self._cycles:
+            milliseconds = " ".join(f"{1e3 * seconds:.2f}" for seconds in self._cycles)
+            status.values, self._cycles = [KeyValue(key="cycles_ms", value=milliseconds)], []
         self._diagnostics.publish(DiagnosticArray(header=header(self.now()), status=[status]))
 
 
