@@ -1,6 +1,5 @@
 """The planner's node. `task_server` has its actions, and each `*_link` one of its partners."""
 
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from rclpy.action import ActionClient
 from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.errors import TaskError
 from ta_core.foresight import Belief
+from ta_core.loading import in_background
 from ta_core.plugins import is_plugin
 from ta_core.scene import Scene
 from ta_interfaces import msg
@@ -49,8 +49,7 @@ class PlannerNode(StackNode):
             with suppress(NotCalibrated):  # Perception says so. Here it only tells what is hidden.
                 self.profile = calibrated(self.profile, camera_pose)
         self._piloted = self._kind == "palme"
-        # In another thread, so that the node answers Ctrl-C and reports while the model loads.
-        self._reader = ThreadPoolExecutor().submit(_load_reader, weights)
+        self._reader = in_background(_load_reader, weights)
         self._low_level: ActionClient = ActionClient(self, FollowInstruction, "follow_instruction")
         self._scene: Scene | None = None
         self._tasks: TaskServer | None = None

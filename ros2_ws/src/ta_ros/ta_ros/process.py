@@ -1,5 +1,6 @@
 """Starting and stopping a node's process."""
 
+import gc
 import os
 import sys
 import time
@@ -27,6 +28,7 @@ def run(make_node: Callable[[], StackNode]) -> NoReturn:
         node = make_node()
     except (SetupError, DocumentError) as error:
         sys.exit(f"error: {error}")
+    gc.freeze()  # What has been imported stays, and searching it would only halt the node.
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     status = 0

@@ -3,10 +3,11 @@
 Nothing is loaded and nothing is subscribed to until a question or a task needs the model.
 """
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
 
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.loading import in_background
 from ta_core.scene import Scene
 from ta_core.tokens import Tokens
 from ta_interfaces import msg
@@ -29,7 +30,7 @@ class PalmeLink:
     def model(self) -> Future[Writer]:
         """The first call begins to load it. It fails with a TaskError."""
         if self._model is None:
-            self._model = ThreadPoolExecutor(1).submit(_load_model, self._weights)
+            self._model = in_background(_load_model, self._weights)
             self._node.create_subscription(msg.Tokens, "tokens", self._on_tokens, NEWEST)
         return self._model
 
