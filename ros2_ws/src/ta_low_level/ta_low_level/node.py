@@ -22,8 +22,8 @@ from ta_interfaces.action import FollowInstruction
 from ta_ros import process
 from ta_ros.action_server import SingleGoalServer
 from ta_ros.conversions import from_seconds, instruction_from_msg, scene_from_msg
+from ta_ros.frames.sight import Sight
 from ta_ros.qos import NEWEST, UNSERVED, take
-from ta_ros.sight import Sight
 from ta_ros.stack_node import SetupError, StackNode
 
 from ta_low_level.conditions import ALL_WELL, Conditions

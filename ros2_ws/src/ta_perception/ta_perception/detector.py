@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.signals import Frame
 
-from ta_perception.optics import Mask, Pixels
-from ta_perception.segments import segment
-from ta_perception.view import View
+from ta_perception.image.optics import Mask, Pixels
+from ta_perception.image.view import View
+from ta_perception.segmentation.segments import segment
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from ta_core.signals import Frame, JointState
 from ta_interfaces.msg import Scene
 from ta_ros import process
 from ta_ros.conversions import scene_to_msg
+from ta_ros.frames.sight import Sight
 from ta_ros.qos import NEWEST
-from ta_ros.sight import Sight
 from ta_ros.stack_node import SetupError, StackNode
 
 from ta_perception.detector import Detector

@@ -10,17 +10,17 @@ from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame, JointState
 
-from ta_perception.album import Album
-from ta_perception.arm import Arm
-from ta_perception.carrying import Carrier
-from ta_perception.colors import NAMES, WHITE_LIGHT
 from ta_perception.detector import Detector
-from ta_perception.intruders import Intruders
+from ta_perception.image.arm import Arm
+from ta_perception.image.colors import NAMES, WHITE_LIGHT
+from ta_perception.image.still_camera import StillCamera, is_same_pose, sparse_optics
+from ta_perception.image.view import View, camera_fault
 from ta_perception.naming.glimpse import Glimpse
-from ta_perception.solids import Solid
-from ta_perception.tracking import Tracker
-from ta_perception.vantage import Vantage, is_same_pose, sparse_optics
-from ta_perception.view import View, camera_fault
+from ta_perception.solids.solid import Solid
+from ta_perception.tracking.carrying import Carrier
+from ta_perception.tracking.intruders import Intruders
+from ta_perception.tracking.pictures import BestPictures
+from ta_perception.tracking.tracker import Tracker
 
 _IN_PASSING = 4
 """A moving camera's frame is read at one in this many pixels each way."""
@@ -32,10 +32,10 @@ class Perception:
     def __init__(self, profile: Profile, detector: Detector | None = None) -> None:
         self._profile = profile
         self._arm, self._mount = Arm(profile), CameraMount(profile)
-        self._tracker, self._album = Tracker(detector), Album()
+        self._tracker, self._pictures = Tracker(detector), BestPictures()
         self._carrier = Carrier(self._tracker, profile.hand)
         self._intruders = Intruders(self._tracker.ids)
-        self._vantage: Vantage | None = None
+        self._camera: StillCamera | None = None
         self._lighting = WHITE_LIGHT
         self._pose: Array | None = None
         """The camera's, in the last frame."""
@@ -50,7 +50,7 @@ class Perception:
 
     def glimpses(self) -> dict[int, Glimpse]:
         """A picture of each object that was seen with the arm clear. It is seldom replaced."""
-        return self._album.glimpses
+        return self._pictures.glimpses
 
     def update(self, frame: Frame, joints: JointState) -> Scene:
         """The scene in `frame`, given the joint state nearest to it in time.
@@ -67,7 +67,7 @@ class Perception:
 
     def _perceive(self, frame: Frame, joints: JointState) -> Scene:
         gripper, tracker = self._arm.gripper(joints), self._tracker
-        held = self._carrier.update(gripper, self._vantage.optics) if self._vantage else None
+        held = self._carrier.update(gripper, self._camera.optics) if self._camera else None
         boxes = self._arm.boxes(joints, held[1] if held else None)
         pose = self._mount.pose(joints.positions) if frame.pose is None else frame.pose
         _check(frame, pose)
@@ -94,23 +94,23 @@ class Perception:
         """The view of a camera at rest, and whether the arm is clear of it."""
         if frame.color[::16, ::16].max() < 24:
             raise camera_fault("the colour image is black")
-        old = self._vantage
+        old = self._camera
         if old is None or not old.stands_at(frame, pose):
             self._settle(frame, pose, boxes)
-        assert self._vantage
-        arm_depth, arm_clear = self._arm.draw(self._vantage.optics, boxes)
+        assert self._camera
+        arm_depth, arm_clear = self._arm.draw(self._camera.optics, boxes)
         arm_clear |= bool(self._profile.camera.mount)
-        if old is self._vantage and arm_clear and not old.still_holds(frame):
+        if old is self._camera and arm_clear and not old.still_holds(frame):
             self._settle(frame, pose, boxes)
-        view = View(self._vantage.optics, frame, self._vantage.step, arm_depth, self._lighting)
+        view = View(self._camera.optics, frame, self._camera.step, arm_depth, self._lighting)
         view.check()
         return view, arm_clear
 
     def _settle(self, frame: Frame, pose: Array, boxes: Boxes) -> None:
         """Fit the table and judge the light anew."""
-        self._vantage = vantage = Vantage(frame, pose, self._profile.workspace)
-        self._lighting = vantage.lighting(frame, self._arm.draw(vantage.optics, boxes)[0])
-        self._tracker.redraw(vantage.optics)
+        self._camera = camera = StillCamera(frame, pose, self._profile.workspace)
+        self._lighting = camera.lighting(frame, self._arm.draw(camera.optics, boxes)[0])
+        self._tracker.redraw(camera.optics)
 
     def _glance(self, frame: Frame, pose: Array, boxes: Boxes) -> View:
         """A wrist camera's stamps are too rough to place objects while it moves."""
@@ -134,7 +134,7 @@ class Perception:
         tracker.update(view, arm_clear)
         if arm_clear:
             self._overview = view
-            self._album.update(view, tracker.tracks, {*tracker.solids, held})
+            self._pictures.update(view, tracker.tracks, {*tracker.solids, held})
 
 
 def _check(frame: Frame, pose: Array) -> None:

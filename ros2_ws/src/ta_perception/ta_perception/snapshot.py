@@ -7,9 +7,9 @@ import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.signals import Frame
 
-from ta_perception.relief import Mask
-from ta_perception.segments import LIKELIEST, partitions
-from ta_perception.table import Table, find_table, rays, thinned
+from ta_perception.image.table import Table, find_table, rays, thinned
+from ta_perception.segmentation.height_map import Mask
+from ta_perception.segmentation.segments import LIKELIEST, partitions
 
 _WORKING_WIDTH = 640
 _MARGIN = 0.1

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from ta_core.scene import COLORS
-from ta_perception.colors import NAMES, classify
-from ta_perception.solids import CONVEX, distance, passing, span
+from ta_perception.image.colors import NAMES, classify
+from ta_perception.solids.solid import CONVEX, distance, passing, span
 
 DEPTHS = np.linspace(0.8, 1.2, 4001)[:, None]
 HALF = np.array(0.03)

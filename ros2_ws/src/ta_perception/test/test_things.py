@@ -8,8 +8,8 @@ import pytest
 from scipy.spatial import KDTree
 from ta_core.form import turned
 from ta_perception.detector import Detection
-from ta_perception.registration import align
-from ta_perception.solids import THING, Body, Solid
+from ta_perception.solids.solid import THING, Body, Solid
+from ta_perception.things.registration import align
 
 MUG = ("mug", "", (0.5, -0.15, 0), {"yaw": 1.4})
 CAN = ("soup_can", "", (0.45, 0.15, 0))

@@ -1,4 +1,4 @@
-"""Between the plain types of `ta_core` and ROS messages. Images are in `ta_ros.images`."""
+"""Between the plain types of `ta_core` and ROS messages. Images are in `ta_ros.frames.messages`."""
 
 import math
 from array import array

@@ -12,7 +12,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from ta_bringup.data import robot_path
 from ta_core.profile import load_profile
 from ta_core.signals import Frame
-from ta_ros.images import frame_to_msgs
+from ta_ros.frames.messages import frame_to_msgs
 from ta_ros.qos import make_room_for_images
 from ta_ros.stop_request import StopRequest
 

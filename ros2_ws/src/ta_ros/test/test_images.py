@@ -19,11 +19,11 @@ from ta_core.lens import Lens
 from ta_core.poses import from_rpy
 from ta_core.profile import load_profile
 from ta_core.signals import Frame
-from ta_ros import images
-from ta_ros.camera import CameraSubscription
 from ta_ros.conversions import header
-from ta_ros.frames import Decoder, read_lens
-from ta_ros.pixels import read_color, read_depth
+from ta_ros.frames import messages
+from ta_ros.frames.decoder import Decoder, read_lens
+from ta_ros.frames.pixels import read_color, read_depth
+from ta_ros.frames.subscription import CameraSubscription
 from ta_tools.client import Client
 from ta_tools.processes import private_domain
 
@@ -35,12 +35,12 @@ HEAD = header(1.0, "optical")
 ORANGE = np.full((16, 16, 3), (230, 120, 20), np.uint8)
 
 
-def decode(*messages, between=None, **fields):
-    return Decoder(CAMERA.model_copy(update=fields), between).frame(*messages)
+def decode(*parts, between=None, **fields):
+    return Decoder(CAMERA.model_copy(update=fields), between).frame(*parts)
 
 
-def messages():
-    return images.frame_to_msgs(Frame(3.5, COLOR, DEPTH, INTRINSICS), "optical")
+def sent():
+    return messages.frame_to_msgs(Frame(3.5, COLOR, DEPTH, INTRINSICS), "optical")
 
 
 def image(pixels, encoding, padding=0, **fields):
@@ -73,7 +73,7 @@ def rvl(values):
 
 
 def test_messages_are_standard_and_survive():
-    color, depth, info = messages()
+    color, depth, info = sent()
     assert (color.encoding, color.step, bytes(color.data)) == ("rgb8", 18, COLOR.tobytes())
     assert (depth.encoding, depth.step, depth.is_bigendian) == ("16UC1", 12, 0)
     assert np.frombuffer(depth.data, "<u2").tolist() == list(range(0, 2400, 100))
@@ -87,7 +87,7 @@ def test_messages_are_standard_and_survive():
 def test_the_messages_of_a_bag_read_the_same():
     store = get_typestore(Stores.ROS2_JAZZY)
     kinds = ("Image", "Image", "CameraInfo")
-    parts = zip(map(serialize_message, messages()), kinds, strict=True)
+    parts = zip(map(serialize_message, sent()), kinds, strict=True)
     frame = decode(*(store.deserialize_cdr(data, f"sensor_msgs/msg/{k}") for data, k in parts))
     assert (frame.color == COLOR).all() and frame.depth == pytest.approx(DEPTH, abs=1e-6)
 
@@ -96,7 +96,7 @@ def test_padded_bgr_and_float_depth_with_gaps():
     metres = DEPTH.copy()
     metres[1, :4] = np.nan, np.inf, -np.inf, -1
     color, depth = image(COLOR[..., ::-1], "bgr8", padding=2), image(metres, "32FC1", padding=7)
-    frame = decode(color, depth, messages()[2])
+    frame = decode(color, depth, sent()[2])
     assert (frame.color == COLOR).all()
     assert (frame.depth == np.where(metres == DEPTH, DEPTH, 0)).all()
 
@@ -125,7 +125,7 @@ def test_big_endian_depth_and_a_unit_of_its_own():
 @pytest.mark.parametrize(
     "message",
     [
-        images.compressed_color(HEAD, ORANGE),
+        messages.compressed_color(HEAD, ORANGE),
         packed("jpeg", ORANGE[..., ::-1], ".jpg", after=bytes(500)),
         packed("bgra8; png compressed bgr8", ORANGE[..., ::-1]),
         packed("rgb8; png compressed rgb8", ORANGE),
@@ -164,7 +164,7 @@ def test_compression_that_loses_the_point_is_refused():
         read_color(packed("yuv422_yuy2; jpeg compressed mono8", ORANGE[..., 0], ".jpg"))
     with pytest.raises(ValueError, match="use the compressedDepth topic"):
         read_depth(packed("16UC1; jpeg compressed mono8", ORANGE[..., 0], ".jpg"))
-    cut = images.compressed_color(HEAD, np.tile(COLOR, (20, 20, 1)))
+    cut = messages.compressed_color(HEAD, np.tile(COLOR, (20, 20, 1)))
     cut.data = cut.data[: len(cut.data) // 2]
     with pytest.raises(ValueError, match="cut short"):
         read_color(cut)
@@ -173,9 +173,9 @@ def test_compression_that_loses_the_point_is_refused():
 def test_spoilt_messages_raise_nothing_but_value_errors():
     rng = np.random.default_rng(0)
     for _ in range(150):
-        color, depth, info = messages()
-        color = [color, images.compressed_color(HEAD, COLOR)][rng.integers(2)]
-        packings = (images.compressed_depth(HEAD, DEPTH, "32FC1"), rvl((DEPTH * 1e3).astype(int)))
+        color, depth, info = sent()
+        color = [color, messages.compressed_color(HEAD, COLOR)][rng.integers(2)]
+        packings = (messages.compressed_depth(HEAD, DEPTH, "32FC1"), rvl((DEPTH * 1e3).astype(int)))
         depth = [depth, *packings][rng.integers(3)]
         victim = [color, depth][rng.integers(2)]
         data = np.array(victim.data)[: rng.choice([None, rng.integers(len(victim.data))])]
@@ -201,14 +201,14 @@ def test_spoilt_messages_raise_nothing_but_value_errors():
     ],
 )
 def test_a_faulty_camera_is_explained(index, field, value, complaint):
-    parts = messages()
+    parts = sent()
     setattr(parts[index], field, value)
     with pytest.raises(ValueError, match=complaint):
         decode(*parts)
 
 
 def test_floats_in_millimetres_are_refused_until_the_profile_says_so():
-    color, _, info = messages()
+    color, _, info = sent()
     depth = image(DEPTH * 1000, "32FC1")
     with pytest.raises(ValueError, match=r"set camera\.depth_scale to 0\.001"):
         decode(color, depth, info)
@@ -216,7 +216,7 @@ def test_floats_in_millimetres_are_refused_until_the_profile_says_so():
 
 
 def test_binning_a_region_and_rectified_topics():
-    info = images.camera_info(HEAD, Lens(640, 480, 600, 600, 319.5, 239.5, (0.1, 0, 0, 0, 0)))
+    info = messages.camera_info(HEAD, Lens(640, 480, 600, 600, 319.5, 239.5, (0.1, 0, 0, 0, 0)))
     info.p[0] = 580
     assert read_lens(info, "rgb/image_rect_color") == Lens(640, 480, 580, 600, 319.5, 239.5)
     info.binning_x = info.binning_y = 2
@@ -242,10 +242,10 @@ def test_a_point_is_undistorted_and_scaled_to_where_a_pinhole_sees_it(model, d):
         ].ravel()
     rows, columns = np.ogrid[:720, :1280]
     spot = np.exp(-((columns - u) ** 2 + (rows - v) ** 2) / 50)
-    color = images.color_image(HEAD, np.uint8(255 * spot)[..., None].repeat(3, axis=2))
-    info = images.camera_info(HEAD, lens)
+    color = messages.color_image(HEAD, np.uint8(255 * spot)[..., None].repeat(3, axis=2))
+    info = messages.camera_info(HEAD, lens)
     info.distortion_model = model
-    frame = decode(color, images.depth_image(HEAD, np.where(spot > 0.1, 1.0, 2.0)), info)
+    frame = decode(color, messages.depth_image(HEAD, np.where(spot > 0.1, 1.0, 2.0)), info)
     assert frame.depth.shape == (480, 853) and set(np.unique(frame.depth)) <= {0, 1, 2}
     for weights in (frame.color[..., 0], frame.depth == 1):
         centre = (np.indices(weights.shape) * weights).sum(axis=(1, 2)) / weights.sum()
@@ -262,10 +262,10 @@ def test_unaligned_depth_is_registered_with_its_shadows(focal):
     depth = np.where(0.03 + 0.5 * x / z > 0, 0.5, 1) / z
     head = header(1.0, "depth_optical")
     parts = (
-        images.color_image(HEAD, np.zeros((120, 160, 3), np.uint8)),
-        images.depth_image(head, depth, "32FC1"),
-        images.camera_info(HEAD, lens),
-        images.camera_info(head, own),
+        messages.color_image(HEAD, np.zeros((120, 160, 3), np.uint8)),
+        messages.depth_image(head, depth, "32FC1"),
+        messages.camera_info(HEAD, lens),
+        messages.camera_info(head, own),
     )
     with pytest.raises(ValueError, match=r"set camera\.depth_position"):
         decode(*parts)

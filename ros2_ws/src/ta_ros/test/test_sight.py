@@ -16,13 +16,13 @@ from ta_core.mount import CameraMount
 from ta_core.poses import from_rpy
 from ta_core.profile import load_profile
 from ta_core.signals import Frame, JointState
-from ta_ros.camera import CameraSubscription
 from ta_ros.clocks import ForeignClock
 from ta_ros.conversions import header, joint_state_to_msg
-from ta_ros.images import frame_to_msgs
-from ta_ros.sight import Sight
-from ta_ros.transforms import Transforms
-from ta_ros.vetting import Vetting
+from ta_ros.frames.messages import frame_to_msgs
+from ta_ros.frames.sight import Sight
+from ta_ros.frames.subscription import CameraSubscription
+from ta_ros.frames.transforms import Transforms
+from ta_ros.frames.vetting import Vetting
 from ta_tools.client import Client
 from ta_tools.processes import private_domain
 

@@ -9,9 +9,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo
 from ta_core.profile import Camera
 from ta_core.profile.camera import Simulated
-from ta_ros import images
 from ta_ros.conversions import header
-from ta_ros.frames import is_compressed_topic
+from ta_ros.frames import is_compressed_topic, messages
 
 from ta_sim.sensor import Sensor, Shot
 
@@ -23,7 +22,7 @@ class CameraDriver:
         policy = "RELIABLE" if self._camera.simulated.reliable else "BEST_EFFORT"
         qos = QoSProfile(depth=1, reliability=ReliabilityPolicy[policy])
         self._publishers = [
-            *(node.create_publisher(images.image_type(t), t, qos) for t in camera.topics[:2]),
+            *(node.create_publisher(messages.image_type(t), t, qos) for t in camera.topics[:2]),
             *(node.create_publisher(CameraInfo, t, qos) for t in camera.topics[2:]),
         ]
 
@@ -42,15 +41,15 @@ def shot_to_msgs(shot: Shot, camera: Camera, stamp: float) -> list[Any]:
     color: Any
     depth: Any
     if is_compressed_topic(camera.color_topic):
-        color = images.compressed_color(head, shot.color)
+        color = messages.compressed_color(head, shot.color)
     else:
-        color = images.color_image(head, shot.color, form.color_encoding, form.row_padding)
+        color = messages.color_image(head, shot.color, form.color_encoding, form.row_padding)
     values = shot.depth / camera.depth_scale if camera.depth_scale != 1 else shot.depth
     if is_compressed_topic(camera.depth_topic):
-        depth = images.compressed_depth(depth_head, values, form.depth_encoding)
+        depth = messages.compressed_depth(depth_head, values, form.depth_encoding)
     else:
-        depth = images.depth_image(depth_head, values, form.depth_encoding, form.row_padding)
-    messages = [color, depth, images.camera_info(head, shot.lens)]
+        depth = messages.depth_image(depth_head, values, form.depth_encoding, form.row_padding)
+    sent = [color, depth, messages.camera_info(head, shot.lens)]
     if camera.depth_info_topic:
-        messages.append(images.camera_info(depth_head, shot.depth_lens))
-    return messages
+        sent.append(messages.camera_info(depth_head, shot.depth_lens))
+    return sent

@@ -11,7 +11,7 @@ from ta_core.calibration import Calibration, calibration_path, save_calibration,
 from ta_core.documents import write_safely
 from ta_core.profile import Profile, load_profile
 from ta_core.signals import Frame, JointState
-from ta_ros.sight import Sight
+from ta_ros.frames.sight import Sight
 
 from ta_tools.calibration.survey import FEWEST, TOLERANCE, BadFit, Survey
 from ta_tools.robot_node import RobotNode, add_robot_arguments, positive, robot_node

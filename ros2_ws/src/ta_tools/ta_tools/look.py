@@ -72,7 +72,7 @@ def _frame(args: argparse.Namespace) -> Frame:
 
 
 def _camera_frame(args: argparse.Namespace) -> Frame:
-    from ta_ros.camera import CameraSubscription
+    from ta_ros.frames.subscription import CameraSubscription
 
     from ta_tools.client import Client
 

@@ -23,8 +23,8 @@ from ta_core.scene import Scene, SceneObject
 from ta_core.scene_file import ObjectSpec, SceneSpec
 from ta_core.selection import Resolver
 from ta_low_level.hir.policy import SHIPPED, LearnedChooser
-from ta_ros.images import compressed_color, compressed_depth
-from ta_ros.pixels import read_color, read_depth
+from ta_ros.frames.messages import compressed_color, compressed_depth
+from ta_ros.frames.pixels import read_color, read_depth
 from ta_sim.scenes import MIXED, random_scene
 from ta_sim.simulator import Simulator
 from ta_tools.bags.arrangement import goal_for, members

@@ -15,7 +15,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene
 from ta_core.signals import Frame
 from ta_interfaces.srv import Ask
-from ta_ros.camera import CameraSubscription
+from ta_ros.frames.subscription import CameraSubscription
 from ta_ros.stack_node import StackNode
 
 from ta_language_planner.asking.topics import Topic

@@ -8,7 +8,7 @@ import numpy as np
 
 from ta_perception.naming.glimpse import Glimpse
 from ta_perception.naming.namer import Namer
-from ta_perception.relief import Mask
+from ta_perception.segmentation.height_map import Mask
 from ta_perception.snapshot import Snapshot
 
 _STRANGER = 2.5

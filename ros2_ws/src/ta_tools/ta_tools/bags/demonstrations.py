@@ -15,7 +15,7 @@ from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
 from ta_core.workspace import SIDES
 from ta_ros.conversions import joint_state_to_msg
-from ta_ros.images import frame_to_msgs
+from ta_ros.frames.messages import frame_to_msgs
 from ta_sim.scenes import MIXED, random_scene
 from ta_sim.simulator import ROBOT, Simulator
 

@@ -18,8 +18,8 @@ from ta_core.profile import Profile, calibrated
 from ta_core.signals import Frame, JointState
 from ta_ros.clocks import ForeignClock
 from ta_ros.conversions import from_seconds, progress_from_msg
+from ta_ros.frames.transforms import needs_tf
 from ta_ros.joints import JointMerger
-from ta_ros.transforms import needs_tf
 from zstandard import ZstdError
 
 from ta_tools.bags import topics

@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo
 from ta_core.profile import Camera
 from ta_ros.clocks import ForeignClock
 from ta_ros.frames import stamp_of
-from ta_ros.images import image_type
+from ta_ros.frames.messages import image_type
 from ta_ros.qos import MatchedSubscription
 
 from ta_tools.checkup.findings import Finding, failure, fine, warning

@@ -19,9 +19,9 @@ from ta_core.mount import CameraMount
 from ta_core.poses import transform
 from ta_core.profile import Profile
 from ta_core.signals import Frame, JointState
+from ta_perception.image.table import fit_plane, rays
 from ta_perception.perception import Perception
-from ta_perception.table import fit_plane, rays
-from ta_ros.sight import Sight
+from ta_ros.frames.sight import Sight
 
 from ta_tools.calibration.fitting import area_corners
 from ta_tools.checkup.findings import Finding, failure, fine, warning

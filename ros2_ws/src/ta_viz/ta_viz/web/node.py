@@ -14,8 +14,8 @@ from ta_interfaces.action import ExecuteTask
 from ta_interfaces.srv import Ask
 from ta_ros import process
 from ta_ros.action_client import SentGoal, sendable, task_goal
-from ta_ros.camera import CameraSubscription
 from ta_ros.conversions import progress_from_msg
+from ta_ros.frames.subscription import CameraSubscription
 from ta_ros.joints import subscribe_to_joints
 from ta_ros.qos import LATCHED
 from ta_ros.stack_node import StackNode

@@ -1,0 +1,1 @@
+"""Fits the plain shapes: cubes, cylinders, spheres and bowls."""

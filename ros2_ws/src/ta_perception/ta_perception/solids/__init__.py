@@ -1,0 +1,1 @@
+"""How an object is represented, what it stands on, and whether two are the same one."""

@@ -1,0 +1,1 @@
+"""Turns segments that fit no plain shape into whole objects, hidden side included."""

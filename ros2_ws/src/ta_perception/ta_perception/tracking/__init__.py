@@ -1,0 +1,1 @@
+"""Follows objects from frame to frame, and searches only what they leave unexplained."""
