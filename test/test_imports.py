@@ -26,7 +26,7 @@ MAY_IMPORT = {
     "ta_learning": {"ta_core"},
     "ta_ros": {"ta_core", "ta_interfaces"},
     **dict.fromkeys(NODES, SHARED),
-    "ta_bringup": SHARED,
+    "ta_bringup": SHARED | {"ta_sim"},  # It checks a scene file before any node starts.
     "ta_tools": SHARED | NODES | {"ta_bringup"},
 }
 ROS = re.compile(r"rcl\w*|rosidl_\w+|ament_\w+|launch(_\w+)?|tf2_\w+|\w+_(msgs|srvs|interfaces)")

@@ -8,11 +8,10 @@
 
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
-  <!-- From PyPI, pinned in requirements/: mink, mujoco, trimesh -->
+  <!-- From PyPI, pinned in requirements/: mink, mujoco -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -10,7 +10,7 @@ from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.plugins import is_plugin
 from ta_core.profile import Profile, load_profile
 from ta_core.profile.camera import PoseSource
-from ta_core.scene_file import load_scene
+from ta_sim.scenes import load_scene
 
 from ta_bringup.arguments import absolute_namespace, discovery_environment, with_defaults
 from ta_bringup.data import robot_path, scene_path

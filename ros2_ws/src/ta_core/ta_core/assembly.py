@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element, SubElement
 import numpy as np
 
 from ta_core.documents import DocumentError
-from ta_core.factory import adopt_kinematics, adopt_riders
+from ta_core.driver_urdf import adopt_kinematics, adopt_riders
 from ta_core.links import LinkTree, add_fixed_joint
 
 if TYPE_CHECKING:

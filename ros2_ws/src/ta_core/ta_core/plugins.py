@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.profile import Profile
+
+if TYPE_CHECKING:  # Commands that only check a name do not wait for pydantic and scipy.
+    from ta_core.profile import Profile
 
 FORM = "package.module:Class"
 _NAME = re.compile(r"\w+(\.\w+)*:\w+")
@@ -31,7 +33,7 @@ def plugin_class(name: str, *methods: str) -> Any:
     return found
 
 
-def make_plugin(name: str, profile: Profile, weights: Path | None, *methods: str) -> Any:
+def make_plugin(name: str, profile: "Profile", weights: Path | None, *methods: str) -> Any:
     """An instance, made as `Class(profile, weights)`. Raises TaskError."""
     kind = plugin_class(name, *methods)
     with blamed_on(kind):

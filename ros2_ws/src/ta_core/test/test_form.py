@@ -12,7 +12,7 @@ from ta_core.clearance import holds as grips
 from ta_core.form import turned
 from ta_core.profile import load_profile
 from ta_core.scene import Scene
-from ta_core.scene_file import ObjectSpec
+from ta_sim.scenes import ObjectSpec
 
 PROFILE = load_profile(robot_path("panda"))
 HAND, AREA = PROFILE.hand, PROFILE.workspace

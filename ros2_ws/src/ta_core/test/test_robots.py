@@ -12,7 +12,7 @@ from ta_core.documents import DocumentError
 from ta_core.fingers import Fingers
 from ta_core.kinematics import Kinematics
 from ta_core.links import Joint, rigid
-from ta_core.profile import calibrated, load_profile
+from ta_core.profile import load_profile, with_driver_urdf
 from ta_core.urdf import robot_description
 
 ROBOTS = ("panda", "fr3", "ur5", "ur5e", "so101")
@@ -61,7 +61,7 @@ def test_the_fr3_has_the_pandas_chain_and_its_own_ranges():
 
 def test_the_so101_agrees_with_its_makers_urdf():
     makers = shipped("panda").urdf.parents[2] / "so_arm_description/urdf/so101.urdf"
-    ours, theirs = map(Kinematics, (p := shipped("so101"), calibrated(p, makers.read_text())))
+    ours, theirs = map(Kinematics, (p := shipped("so101"), with_driver_urdf(p, makers.read_text())))
     for positions in postures(ours):
         assert ours.forward(positions) == pytest.approx(theirs.forward(positions), abs=5e-5)
 
@@ -215,7 +215,8 @@ def rider(geometry):
 
 def test_the_drivers_calibration_moves_the_tool():
     profile = shipped("ur5e")
-    nominal, actual = Kinematics(profile), Kinematics(calibrated(profile, drivers_urdf(profile)))
+    nominal = Kinematics(profile)
+    actual = Kinematics(with_driver_urdf(profile, drivers_urdf(profile)))
     shift = actual.forward(np.zeros(6)) - nominal.forward(np.zeros(6))
     assert shift[:3, 3] == pytest.approx([0.0012, 0, 0], abs=1e-8)
     assert actual.link_boxes({}).links == nominal.link_boxes({}).links
@@ -225,12 +226,12 @@ def test_what_the_driver_adds_to_the_arm_is_kept_and_needs_its_mesh(tmp_path, mo
     profile = shipped("ur5e")
     text = drivers_urdf(profile, rider('<mesh filename="package://mounts/mount.stl"/>'))
     with pytest.raises(DocumentError, match=r"robot_description: .* package://mounts/mount\.stl"):
-        calibrated(profile, text)
+        with_driver_urdf(profile, text)
     mesh = shipped("panda").urdf.parents[1] / "meshes/collision/hand.stl"
     Path(tmp_path / "share/mounts").mkdir(parents=True)
     Path(tmp_path / "share/mounts/mount.stl").write_bytes(mesh.read_bytes())
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path))
-    assert "mount" in Kinematics(calibrated(profile, text)).link_boxes({}).links
+    assert "mount" in Kinematics(with_driver_urdf(profile, text)).link_boxes({}).links
 
 
 @pytest.mark.parametrize(
@@ -247,4 +248,4 @@ def test_what_the_driver_adds_to_the_arm_is_kept_and_needs_its_mesh(tmp_path, mo
 )
 def test_another_robots_description_is_refused(text, message):
     with pytest.raises(DocumentError, match=f"robot_description: .*{message}"):
-        calibrated(shipped("ur5e"), text())
+        with_driver_urdf(shipped("ur5e"), text())

@@ -9,13 +9,13 @@ from ta_bringup.data import robot_path
 from ta_core.instruction import Instruction, Target
 from ta_core.profile import load_profile
 from ta_core.profile.driver import driver_of
-from ta_core.scene_file import SceneSpec, parse_scene
 from ta_low_level.conditions import Conditions
 from ta_low_level.controller import Controller
 from ta_ros.conversions import trajectory_to_msg
 from ta_sim.hardware.cell import Cell
 from ta_sim.hardware.flaws import ARM_SKEW
 from ta_sim.hardware.robot import Robot
+from ta_sim.scenes import SceneSpec, parse_scene
 from ta_sim.simulator import Simulator
 
 PROFILE = load_profile(robot_path("panda"))

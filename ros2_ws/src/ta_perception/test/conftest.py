@@ -7,10 +7,10 @@ from ta_bringup.data import robot_path
 from ta_core.instruction import Instruction, Target
 from ta_core.profile import load_profile
 from ta_core.scene import SHAPES
-from ta_core.scene_file import SceneSpec, parse_scene
 from ta_low_level.controller import Controller
 from ta_perception.perception import Perception
 from ta_sim.conditions import PLAIN
+from ta_sim.scenes import SceneSpec, parse_scene
 from ta_sim.simulator import Simulator
 
 PROFILE = load_profile(robot_path("panda"))

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 from ta_core.errors import TaskError
-from ta_core.scene_file import parse_scene
 from ta_core.signals import Frame
 from ta_perception.image.table import find_table, fit_plane, rays
 from ta_perception.segmentation.segments import segment
 from ta_perception.snapshot import take_snapshot
+from ta_sim.scenes import parse_scene
 from ta_sim.simulator import Simulator
 
 LENS = np.array([[300.0, 0, 160], [0, 300, 120], [0, 0, 1]])

@@ -6,7 +6,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import String
 from ta_core.documents import DocumentError
-from ta_core.profile import Profile, calibrated
+from ta_core.profile import Profile, with_driver_urdf
 
 from ta_ros.qos import LATCHED
 
@@ -38,4 +38,4 @@ def with_description(node: Node, profile: Profile, patience: float = 5.0) -> Pro
         raise DocumentError(
             f"arm.description_topic: nothing arrives on {topic}. Start the arm's driver"
         )
-    return calibrated(profile, arrived[-1].data)
+    return with_driver_urdf(profile, arrived[-1].data)

@@ -5,11 +5,12 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
-from ta_core.mesh import Surface
-from ta_core.mesh_source import MeshObject
 from ta_core.scene import COLORS, SceneObject
 
 from ta_sim.bowl import HIDDEN, add_bowl
+from ta_sim.meshes import Surface
+from ta_sim.meshes.pieces import convex_pieces
+from ta_sim.scenes import MeshObject
 
 _DENSITY = 700.0
 _CORNERS = 200
@@ -57,7 +58,7 @@ def add_object(spec: mujoco.MjSpec, item: SceneObject) -> None:
 
 def _add_mesh(spec: mujoco.MjSpec, body: mujoco.MjsBody, item: MeshObject) -> None:
     body.add_freejoint()
-    hulls = [ConvexHull(piece) for piece in item.mesh.pieces]
+    hulls = [ConvexHull(piece) for piece in item.mesh.pieces or convex_pieces(item.mesh)]
     density = item.mass / sum(hull.volume for hull in hulls) if item.mass else _DENSITY
     for index, hull in enumerate(hulls):
         name = f"{body.name} piece {index}"

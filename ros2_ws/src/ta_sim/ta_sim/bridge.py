@@ -7,7 +7,6 @@ from functools import partial
 from builtin_interfaces.msg import Time
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
-from ta_core.scene_file import SceneSpec
 from ta_interfaces.msg import Scene, Surprise
 from ta_ros import conversions
 from ta_ros.qos import NEWEST, QUEUED
@@ -16,6 +15,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from ta_sim.camera_driver import CameraDriver
 from ta_sim.pacing import Pacer
+from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import Simulator
 from ta_sim.video import Video
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from ta_core.documents import DocumentError
 from ta_core.profile.driver import driver_of
-from ta_core.scene_file import SceneSpec
 from ta_interfaces.srv import DisturbSim, ResetSim
 from ta_ros import process
 from ta_ros.qos import make_room_for_images
@@ -16,7 +15,7 @@ from ta_sim.bridge import Bridge
 from ta_sim.hardware.bridge import HardwareBridge
 from ta_sim.hardware.cell import Cell
 from ta_sim.rendering import GraphicsError
-from ta_sim.scenes import random_scene, scene_for
+from ta_sim.scenes import SceneSpec, random_scene, scene_for
 from ta_sim.simulator import Simulator
 from ta_sim.video import Video
 

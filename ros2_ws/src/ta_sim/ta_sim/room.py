@@ -4,10 +4,10 @@ import cv2
 import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
-from ta_core.scene_file import TABLE
 from ta_core.workspace import Workspace
 
 from ta_sim.conditions import Conditions
+from ta_sim.scenes import TABLE
 
 TABLE_HEIGHT = 0.75
 

@@ -7,12 +7,12 @@ import numpy as np
 from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import Array, Frame, JointState, Trajectory
 
 from ta_sim.bodies import body_name, locate
 from ta_sim.conditions import PLAIN, Conditions
 from ta_sim.room import dress_room
+from ta_sim.scenes import SceneSpec
 from ta_sim.sensor import Sensor
 from ta_sim.servos import arm_set_points, jaw_set_point
 from ta_sim.shove import Shove

@@ -5,12 +5,12 @@ import numpy as np
 from ta_core.fingers import Fingers
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.scene_file import TABLE
 from ta_core.urdf import robot_spec
 from ta_core.workspace import Workspace
 
 from ta_sim.bodies import add_object
 from ta_sim.room import add_room
+from ta_sim.scenes import TABLE
 from ta_sim.sensor import add_sensor
 from ta_sim.servos import add_servos
 

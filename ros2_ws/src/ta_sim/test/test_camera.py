@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from ta_bringup.data import robot_path, scene_path
 from ta_core.profile import load_profile
-from ta_core.scene_file import load_scene, parse_scene
 from ta_sim.noise import add_noise
 from ta_sim.rendering import GraphicsError
+from ta_sim.scenes import load_scene, parse_scene
 from ta_sim.simulator import Simulator
 from ta_sim.spectator import Spectator
 

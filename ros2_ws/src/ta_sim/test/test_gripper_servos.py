@@ -3,8 +3,8 @@ import pytest
 from ta_bringup.data import robot_path
 from ta_core.fingers import Fingers
 from ta_core.profile import load_profile
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import Trajectory
+from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import Simulator
 
 

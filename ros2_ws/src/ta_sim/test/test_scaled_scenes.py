@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from ta_bringup.data import robot_path, scene_path
 from ta_core.profile import load_profile
-from ta_core.scene_file import load_scene
-from ta_sim.scenes import MIXED, random_scene, scene_for
+from ta_sim.scenes import MIXED, load_scene, random_scene, scene_for
 
 PANDA, SO101 = (load_profile(robot_path(name)).workspace for name in ("panda", "so101"))
 

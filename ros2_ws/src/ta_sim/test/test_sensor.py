@@ -8,9 +8,9 @@ from ta_core.mount import CameraMount
 from ta_core.poses import transform
 from ta_core.profile import load_profile
 from ta_core.profile.camera import Simulated
-from ta_core.scene_file import load_scene
 from ta_ros.frames import Decoder
 from ta_sim.camera_driver import shot_to_msgs
+from ta_sim.scenes import load_scene
 from ta_sim.simulator import Simulator
 
 PANDA = load_profile(robot_path("panda"))

@@ -6,9 +6,8 @@ from ta_bringup.data import robot_path
 from ta_core.kinematics import Kinematics
 from ta_core.profile import load_profile
 from ta_core.scene import BOWL_FLOOR
-from ta_core.scene_file import parse_scene
 from ta_core.signals import Trajectory
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MIXED, parse_scene, random_scene
 from ta_sim.simulator import Simulator
 
 PROFILE = load_profile(robot_path("panda"))

@@ -8,13 +8,13 @@ from ta_core.foresight import Belief
 from ta_core.instruction import Progress, TaskResult
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
 from ta_language_planner.executive import Executive
 from ta_language_planner.reading import GoalReader
 from ta_low_level.controller import Controller
 from ta_perception.naming.namer import Namer
 from ta_perception.perception import Perception
+from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import Simulator
 
 from ta_tools.parts import Parts

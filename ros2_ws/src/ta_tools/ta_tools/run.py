@@ -14,9 +14,9 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import TaskResult
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
-from ta_core.scene_file import SceneSpec, parse_scene
 from ta_language_planner.reading import GoalReader
 from ta_sim.rendering import GraphicsError
+from ta_sim.scenes import SceneSpec, parse_scene
 
 from ta_tools.batch import run_task
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments

@@ -33,8 +33,8 @@ def main(args: argparse.Namespace) -> int:
         raise BagError(f"--out names a folder, and {out} is a file")
     found = source.survey(bag)
     # Imported here, so that a bad argument is refused without waiting for torch.
-    from ta_tools.bags.naming import Naming
-    from ta_tools.bags.reports import as_document, as_page
+    from ta_tools.bags.segmenting.naming import Naming
+    from ta_tools.bags.segmenting.reports import as_document, as_page
 
     try:
         found.moves = Naming(found, args.call).moves(source.profile.workspace)

@@ -4,9 +4,9 @@ import pytest
 from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode
 from ta_core.grammar import parse
-from ta_core.household import DEVELOPMENT, HELD_OUT
 from ta_core.instruction import TaskResult
 from ta_core.profile import load_profile
+from ta_sim.household import DEVELOPMENT, HELD_OUT
 from ta_tools.batch import Episode, run_task
 from ta_tools.bench.objects import Verdict, make_errand, verdict
 from ta_tools.bench.tasks import KnownGoal

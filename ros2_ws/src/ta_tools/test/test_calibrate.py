@@ -10,8 +10,8 @@ from ta_bringup.data import robot_path
 from ta_core import marker
 from ta_core.calibration import calibration_path, with_camera
 from ta_core.profile import load_profile
-from ta_core.scene_file import parse_scene
 from ta_core.signals import Frame, JointState
+from ta_sim.scenes import parse_scene
 from ta_sim.simulator import Simulator
 from ta_tools import cli
 from ta_tools.calibration.printing import PAGE

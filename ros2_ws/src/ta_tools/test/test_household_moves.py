@@ -9,10 +9,10 @@ from ta_core.grammar import parse
 from ta_core.grounding import Grounder
 from ta_core.placement import Placer
 from ta_core.profile import load_profile
-from ta_core.scene_file import parse_scene
 from ta_language_planner.search import plan
 from ta_low_level.controller import Controller
 from ta_low_level.policies import GEOMETRIC, load_policy
+from ta_sim.scenes import parse_scene
 from ta_sim.simulator import Simulator
 
 PROFILE = load_profile(robot_path("panda"))

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from ta_bringup.nodes import simulated_stack
 from ta_core.errors import ErrorCode, TaskError
-from ta_core.scene_file import parse_scene
 from ta_perception.naming.namer import Namer
 from ta_perception.naming.saved import saved_names
 from ta_perception.naming.siglip import Siglip
 from ta_perception.perception import Perception
+from ta_sim.scenes import parse_scene
 from ta_sim.simulator import Simulator
 from ta_tools import frame_files
 from ta_tools.cli import main

@@ -10,8 +10,8 @@ from ta_bringup.data import robot_path, scene_path
 from ta_bringup.nodes import simulated_stack
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import load_profile
-from ta_core.scene_file import load_scene
 from ta_perception.perception import Perception
+from ta_sim.scenes import load_scene
 from ta_sim.simulator import Simulator
 from ta_tools import cli
 from ta_tools.batch import run_task

@@ -20,21 +20,20 @@ from ta_core.grounding import Grounder
 from ta_core.profile import load_profile
 from ta_core.routines import find_routine
 from ta_core.scene import Scene, SceneObject
-from ta_core.scene_file import ObjectSpec, SceneSpec
 from ta_core.selection import Resolver
 from ta_low_level.hir.policy import SHIPPED, LearnedChooser
 from ta_ros.frames.messages import compressed_color, compressed_depth
 from ta_ros.frames.pixels import read_color, read_depth
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MIXED, ObjectSpec, SceneSpec, random_scene
 from ta_sim.simulator import Simulator
 from ta_tools.bags.arrangement import goal_for, members
-from ta_tools.bags.changes import describe
-from ta_tools.bags.demonstrations import Studio
 from ta_tools.bags.messages import message_class
 from ta_tools.bags.reading import Bag
+from ta_tools.bags.segmenting.changes import describe
+from ta_tools.bags.segmenting.survey import Survey, Task
 from ta_tools.bags.segments import Segment
-from ta_tools.bags.survey import Survey, Task
-from ta_tools.bags.verdicts import caption_is_true, is_rebuilt
+from ta_tools.bags.staged.demonstrations import Studio
+from ta_tools.bags.staged.verdicts import caption_is_true, is_rebuilt
 from ta_tools.bags.wording import labelled
 from ta_tools.bags.writing import BagWriter
 from ta_tools.batch import run_task

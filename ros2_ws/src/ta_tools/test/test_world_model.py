@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from ta_bringup.data import robot_path, scene_path
 from ta_core.profile import load_profile
-from ta_core.scene_file import load_scene
+from ta_sim.scenes import load_scene
 from ta_tools.batch import run_task
 from ta_tools.bench import judge
 from ta_tools.bench.tasks import KnownGoal, make_trial, verdict

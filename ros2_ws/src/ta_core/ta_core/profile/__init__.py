@@ -15,7 +15,7 @@ from ta_core.profile.camera import Camera
 from ta_core.profile.driver import Driver, Safety
 from ta_core.workspace import Viewpoint, Workspace
 
-__all__ = ["Arm", "Camera", "Gripper", "Profile", "calibrated", "load_profile"]
+__all__ = ["Arm", "Camera", "Gripper", "Profile", "load_profile", "with_driver_urdf"]
 
 _SCALES = (0.4, 2.0)
 
@@ -41,7 +41,7 @@ class Profile(Section):
     driver: Driver = Driver()
     safety: Safety = Safety()
     driver_urdf: str = ""
-    """The text of the driver's `robot_description`; see `calibrated`."""
+    """The text of the driver's `robot_description`; see `with_driver_urdf`."""
 
     def __hash__(self) -> int:
         return hash((self.name, self.urdf, self.workspace))
@@ -77,7 +77,7 @@ def load_profile(path: Path | str, viewpoint: str = "viewer") -> Profile:
     return profile.model_copy(update={"workspace": workspace})
 
 
-def calibrated(profile: Profile, description: str) -> Profile:
+def with_driver_urdf(profile: Profile, description: str) -> Profile:
     """`profile` with the kinematics of a driver's URDF. Raises DocumentError if they disagree."""
     if not description.strip():
         raise DocumentError("robot_description: is empty")

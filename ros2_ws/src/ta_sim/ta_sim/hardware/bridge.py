@@ -7,7 +7,6 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, String
 from ta_core.documents import user_folder
 from ta_core.profile.driver import Driver, driver_of
-from ta_core.scene_file import SceneSpec
 from ta_interfaces.msg import Scene
 from ta_interfaces.srv import InjectFault
 from ta_ros.conversions import header, scene_to_msg
@@ -23,6 +22,7 @@ from ta_sim.hardware.gripper import GripperController
 from ta_sim.hardware.joints import Cadence, JointPublishers
 from ta_sim.hardware.robot import Robot
 from ta_sim.hardware.topics import NO_ACTIONS, has_actions, on_topics, save_on_topics
+from ta_sim.scenes import SceneSpec
 from ta_sim.video import Video
 
 _PERIOD = 0.01

@@ -4,12 +4,12 @@ import mujoco
 import numpy as np
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import Array
 
 from ta_sim.bodies import body_name
 from ta_sim.card import Card
 from ta_sim.hardware.flaws import as_built
+from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import ROBOT, TABLE, Simulator
 
 INTRUDER = "intruder"

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 import numpy as np
-from ta_core.profile import Profile, calibrated
+from ta_core.profile import Profile, with_driver_urdf
 from ta_core.urdf import robot_description
 
 ARM_SKEW, CAMERA_SKEW = 0.010, -0.005
@@ -34,5 +34,5 @@ def as_built(profile: Profile) -> Profile:
         "position": tuple((profile.camera.position + _CAMERA_SHIFT * shift).tolist()),
         "rpy": tuple((profile.camera.rpy + _CAMERA_TURN * turn).tolist()),
     }
-    profile = calibrated(profile, ElementTree.tostring(robot, encoding="unicode"))
+    profile = with_driver_urdf(profile, ElementTree.tostring(robot, encoding="unicode"))
     return profile.model_copy(update={"camera": profile.camera.model_copy(update=pose)})

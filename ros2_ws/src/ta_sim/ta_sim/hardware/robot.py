@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
-from scipy.signal import lfilter
 from ta_core.profile.driver import Driver
 from ta_core.signals import Array
 from ta_ros.conversions import trajectory_to_msg
@@ -177,7 +177,9 @@ class Robot:
         if "blocked" in self.faults:
             desired = np.tile(self._lagging, (len(desired), 1))
         keep = np.exp(-TIMESTEP / max(self.driver.servo_lag - _OWN_LAG, TIMESTEP / 10))
-        lagging, _ = lfilter([1 - keep], [1, -keep], desired, 0, keep * self._lagging[None])
+        lagging = np.array(
+            [*accumulate(desired, lambda y, x: keep * y + (1 - keep) * x, initial=self._lagging)]
+        )[1:]
         output = np.clip(self._output, lagging - self._play, lagging + self._play)
         self._lagging, self._output = lagging[-1], output[-1]
         return np.asarray(output)

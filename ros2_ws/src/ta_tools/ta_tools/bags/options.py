@@ -19,7 +19,7 @@ from ta_tools.bags.reading import Bag, storage_files
 from ta_tools.launch_arguments import add_launch_arguments
 
 if TYPE_CHECKING:
-    from ta_tools.bags.survey import Survey, Watcher
+    from ta_tools.bags.segmenting.survey import Survey, Watcher
 
 Command = Callable[[argparse.Namespace], int]
 
@@ -68,7 +68,7 @@ class Source:
         # Imported here, so that a bad argument is refused without waiting for torch.
         from ta_world_model.arm_model import ArmModel
 
-        from ta_tools.bags.survey import survey
+        from ta_tools.bags.segmenting.survey import survey
 
         model = ArmModel.load(self.weights)
         found = survey(bag, self.profile, model, self.namespace, self.camera_pose, watch)

@@ -24,10 +24,10 @@ from ta_language_planner.reading import MAX_TASK_LENGTH
 from ta_learning.weights import load_weights
 
 from ta_tools.bags.adapting import compared, split
-from ta_tools.bags.changes import facts_of
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.options import Source, bags_in, fingerprint
-from ta_tools.bags.survey import Survey, Task
+from ta_tools.bags.segmenting.changes import facts_of
+from ta_tools.bags.segmenting.survey import Survey, Task
 from ta_tools.language import training
 from ta_tools.language.judge import same_meaning
 from ta_tools.language.sentences import Sentence, canonical, held_out

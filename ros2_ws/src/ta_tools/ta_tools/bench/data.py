@@ -14,24 +14,24 @@ from numpy.random import Generator
 from ta_bringup.data import robot_path
 from ta_core.errors import TaskError
 from ta_core.profile import Profile, load_profile
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
+from ta_sim.scenes import SceneSpec
 
-from ta_tools.bags.demonstrations import (
+from ta_tools.bags.messages import BagError
+from ta_tools.bags.options import Source
+from ta_tools.bags.segmenting.reports import as_page
+from ta_tools.bags.segmenting.strokes import Strokes
+from ta_tools.bags.segmenting.survey import Survey
+from ta_tools.bags.segments import Segment
+from ta_tools.bags.staged.demonstrations import (
     TrueMove,
     demonstrate,
     demonstrate_push,
     practice_table,
     shuffled,
 )
-from ta_tools.bags.messages import BagError
-from ta_tools.bags.options import Source
-from ta_tools.bags.reports import as_page
-from ta_tools.bags.segments import Segment
-from ta_tools.bags.strokes import Strokes
-from ta_tools.bags.survey import Survey
+from ta_tools.bags.staged.verdicts import caption_is_true, is_rebuilt
 from ta_tools.bags.teaching import goal_of
-from ta_tools.bags.verdicts import caption_is_true, is_rebuilt
 from ta_tools.batch import run_task
 from ta_tools.bench.tasks import KnownGoal, whole_number
 from ta_tools.parts import load_parts

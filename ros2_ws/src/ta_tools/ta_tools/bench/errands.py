@@ -13,14 +13,12 @@ from scipy.spatial import Delaunay, KDTree
 from ta_core.captioner import SIDE_WORDS
 from ta_core.form import turned
 from ta_core.grammar import RELATIONS
-from ta_core.household import Thing
-from ta_core.mesh import Mesh
-from ta_core.mesh_source import MeshObject
 from ta_core.scene import Scene, SceneObject
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import Array
 from ta_core.workspace import CORNERS, Workspace
-from ta_sim.household_scenes import household_scene
+from ta_sim.household import Thing
+from ta_sim.meshes import Mesh
+from ta_sim.scenes import MeshObject, SceneSpec, household_scene
 
 from ta_tools.bench import judge
 from ta_tools.bench.trials import UnsuitableError, require

@@ -8,8 +8,7 @@ from numpy.random import Generator
 from ta_core.instruction import Progress, SubgoalState
 from ta_core.profile import Profile
 from ta_core.scene import COLORS, Scene, SceneObject
-from ta_core.scene_file import SceneSpec
-from ta_sim.scenes import MIXED, capacity
+from ta_sim.scenes import MIXED, SceneSpec, capacity
 from ta_sim.simulator import Simulator
 
 from ta_tools.bench import judge

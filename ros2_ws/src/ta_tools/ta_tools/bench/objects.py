@@ -12,13 +12,12 @@ from statistics import fmean, median
 import numpy as np
 from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode
-from ta_core.household import DEVELOPMENT, HELD_OUT, THINGS, Thing, household_mesh
-from ta_core.mesh_source import MeshObject
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene, SceneObject
 from ta_perception.naming.namer import Namer
 from ta_perception.perception import Perception
-from ta_sim.household_scenes import household_scene
+from ta_sim.household import DEVELOPMENT, HELD_OUT, THINGS, Thing, household_mesh
+from ta_sim.scenes import MeshObject, household_scene
 from ta_sim.simulator import Simulator
 
 from ta_tools.batch import Episode, run_task

@@ -10,13 +10,13 @@ from itertools import islice, product
 
 import numpy as np
 from ta_bringup.data import robot_path
-from ta_core.household import DEVELOPMENT, HELD_OUT
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import Frame, JointState
 from ta_perception.perception import Perception
 from ta_sim.conditions import NAMES, PLAIN, Conditions, draw_conditions
+from ta_sim.household import DEVELOPMENT, HELD_OUT
+from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import Simulator
 
 from ta_tools.batch import run_task

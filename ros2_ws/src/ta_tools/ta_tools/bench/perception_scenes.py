@@ -5,13 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 from ta_core.documents import DocumentError
-from ta_core.household import Thing
 from ta_core.profile import Profile
 from ta_core.scene import BOWL_FLOOR, COLORS
-from ta_core.scene_file import SceneSpec, parse_scene
 from ta_core.workspace import Workspace
-from ta_sim.household_scenes import household_scene
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.household import Thing
+from ta_sim.scenes import MIXED, SceneSpec, household_scene, parse_scene, random_scene
 
 Rng = np.random.Generator
 Item = dict[str, object]

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from ta_core.form import DIRECTIONS, turned
-from ta_core.mesh import Mesh
-from ta_core.mesh_source import MeshObject
 from ta_core.mount import CameraMount
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array
 from ta_sim.bodies import body_name
+from ta_sim.meshes import Mesh
+from ta_sim.scenes import MeshObject
 from ta_sim.simulator import Simulator
 
 _SAME_OBJECT = 0.02

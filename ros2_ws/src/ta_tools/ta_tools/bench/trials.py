@@ -14,9 +14,8 @@ from ta_core.clearance import best_grasp
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
-from ta_core.scene_file import SceneSpec
 from ta_low_level.reach import reaches, working_posture
-from ta_sim.scenes import MIXED, capacity, random_scene
+from ta_sim.scenes import MIXED, SceneSpec, capacity, random_scene
 
 T = TypeVar("T")
 

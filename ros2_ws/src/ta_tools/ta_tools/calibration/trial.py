@@ -10,11 +10,11 @@ from ta_core.calibration import Calibration, with_calibration, with_camera
 from ta_core.mount import CameraMount
 from ta_core.poses import pose_matrix, to_rpy, transform
 from ta_core.profile import Profile
-from ta_core.scene_file import parse_scene
 from ta_core.signals import Frame, JointState
 from ta_ros.frames import Decoder
 from ta_sim.camera_driver import shot_to_msgs
 from ta_sim.owner import Owner
+from ta_sim.scenes import parse_scene
 from ta_sim.simulator import Simulator
 
 from ta_tools.calibration.fitting import area_corners

@@ -8,12 +8,11 @@ from ta_core.checker import Condition, Fact, Pattern, unmet
 from ta_core.errors import TaskError
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.scene_file import MAX_OBJECTS
 from ta_language_planner.dqn.tasks import Task, recognise
 from ta_low_level.chooser import require_free
 from ta_low_level.hir.orders import order_for
 from ta_low_level.hir.policy import LearnedChooser
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MAX_OBJECTS, MIXED, random_scene
 
 _CRAMPED = 0.7
 """The share of draws in which a tower's members stand near its foot, where it may wall them in."""

@@ -9,12 +9,11 @@ from ta_core.clearance import body_clearance
 from ta_core.grammar import CHOICES
 from ta_core.grounding import Grounder
 from ta_core.scene import COLORS, Scene, SceneObject
-from ta_core.scene_file import MAX_OBJECTS
 from ta_core.statements import Call, referral
 from ta_core.workspace import SIDES, Workspace
 from ta_low_level.hir.orders import Order, order_for, order_to
 from ta_low_level.hir.places import lowered
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MAX_OBJECTS, MIXED, random_scene
 
 KINDS = {
     "side": 4, "near": 2, "against": 1, "far": 1, "away": 0.5, "on": 3, "in": 4, "between": 2,

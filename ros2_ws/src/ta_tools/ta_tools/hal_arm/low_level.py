@@ -15,7 +15,6 @@ import torch
 from numpy.random import Generator
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
-from ta_core.scene_file import MAX_OBJECTS
 from ta_core.workspace import Viewpoint
 from ta_learning.curves import Curves
 from ta_learning.devices import best_device, send
@@ -27,6 +26,7 @@ from ta_low_level.chooser import SKILLS
 from ta_low_level.hir import features
 from ta_low_level.hir.places import Places, places_for
 from ta_low_level.hir.policy import LearnedChooser
+from ta_sim.scenes import MAX_OBJECTS
 
 from ta_tools.hal_arm import table
 from ta_tools.hal_arm.lessons import Lesson, draw_lesson, lesson_to, practice_scene

@@ -9,10 +9,9 @@ from numpy.random import Generator
 from ta_core.instruction import Instruction
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.scene_file import SceneSpec
 from ta_core.workspace import SIDES
 from ta_language_planner.execution import Execution
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MIXED, SceneSpec, random_scene
 
 from ta_tools.bench import judge
 from ta_tools.bench.long_tasks import LONG_TASKS

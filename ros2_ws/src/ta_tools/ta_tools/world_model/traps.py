@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from ta_core.profile import Profile
 from ta_core.scene import COLORS, Scene, SceneObject
-from ta_core.scene_file import ObjectSpec, SceneSpec
+from ta_sim.scenes import ObjectSpec, SceneSpec
 from ta_sim.tabletop import Tabletop
 
 from ta_tools.bench import judge

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
-
 from ta_core.scene import Vector
 from ta_core.signals import Array
 
@@ -33,7 +32,7 @@ class Surface:
 class Mesh:
     surfaces: tuple[Surface, ...]
     pieces: tuple[Array, ...] = ()
-    """Each is the convex hull of its points (n, 3)."""
+    """Each is the convex hull of its points (n, 3). A mesh from a file has none."""
 
     def __add__(self, other: "Mesh") -> "Mesh":
         return Mesh(self.surfaces + other.surfaces, self.pieces + other.pieces)

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
-
 from ta_core.documents import DocumentError, Section, read_document, validate
-from ta_core.household import PREFIX, THINGS
-from ta_core.mesh import Mesh
-from ta_core.mesh_source import MeshError, MeshObject, is_household, load_mesh, rgb
 from ta_core.scene import COLORS, SHAPES, Scene, SceneObject, Vector
-from ta_core.standing import ROUNDING, overlap, sunk, unsupported
 from ta_core.workspace import Workspace
+
+from ta_sim.household import PREFIX, THINGS
+from ta_sim.meshes import Mesh
+from ta_sim.scenes.mesh_objects import MeshError, MeshObject, is_household, load_mesh, rgb
+from ta_sim.scenes.standing import ROUNDING, overlap, sunk, unsupported
 
 MAX_OBJECTS = 12
 TABLE = Workspace(x=(0.15, 0.85), y=(-0.5, 0.5))

@@ -8,7 +8,7 @@ from ta_core.checker import on_table
 from ta_core.scene import SHAPES, Scene, SceneObject, Vector
 from ta_core.workspace import Workspace
 
-from ta_tools.bags.changes import describe
+from ta_tools.bags.segmenting.changes import describe
 from ta_tools.bags.segments import Segment
 
 _MOVED = 0.015

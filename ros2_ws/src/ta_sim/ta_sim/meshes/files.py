@@ -1,27 +1,18 @@
-"""Reads a user's OBJ or STL file, and cuts its shape into convex pieces."""
+"""Reads a user's OBJ or STL file, and pictures to put on it."""
 
-import heapq
 import io
-from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
-from scipy.spatial import ConvexHull
 
-from ta_core.mesh import Mesh, Picture, Surface
-from ta_core.signals import Array
+from ta_sim.meshes import Mesh, Picture, Surface
 
-MAX_BYTES, MAX_FACES, MAX_PIECES = 30_000_000, 200_000, 48
+MAX_BYTES, MAX_FACES = 30_000_000, 200_000
 
 _GREY = (0.7, 0.7, 0.7)
 _PICTURE_SIZE = 1024
-_VOXELS, _SAMPLES = 64, 80_000
-_BULGE = 1.9
-"""How far a piece may reach into free space, in voxels."""
 
 
 def read_mesh(path: Path) -> Mesh:
@@ -57,55 +48,6 @@ def read_picture(path: Path) -> Picture:
         return _picture(Image.open(io.BytesIO(_read(path))))
     except (OSError, SyntaxError, Image.DecompressionBombError):
         raise ValueError(f"{path.name} is not a picture; use PNG or JPEG") from None
-
-
-def with_pieces(mesh: Mesh) -> Mesh:
-    """Halves the piece that fills most free space, until none fills much.
-
-    Space is free if it can be seen along an axis, so holes and flipped faces do no harm.
-    """
-    low, pitch = mesh.bounds[0], max(mesh.extents) / _VOXELS
-    skin = (mesh.sample(_SAMPLES) - low) / pitch
-    touched = np.zeros(skin.max(axis=0).astype(int) + 1, bool)
-    touched[tuple(skin.astype(int).T)] = True
-    solid = np.ones_like(touched)
-    for axis in range(3):
-        solid &= np.logical_or.accumulate(touched, axis)
-        solid &= np.flip(np.logical_or.accumulate(np.flip(touched, axis), axis), axis)
-    depths = ndimage.distance_transform_edt(~solid) + 0.5
-    free = np.argwhere(depths > _BULGE) + 0.5
-    order = count()
-
-    def rated(points: Array) -> tuple[int, int, Array, Array]:
-        """The most negative rating goes to the piece with most free voxels in it."""
-        hull = ConvexHull(points, qhull_options="QJ")
-        near = free[((free > hull.min_bound) & (free < hull.max_bound)).all(axis=1)]
-        near = near[:: (stride := len(near) // 2000 + 1)]
-        filled = (near @ hull.equations[:, :3].T + hull.equations[:, 3] < 0).all(axis=1).sum()
-        return -stride * int(filled), next(order), points, points[hull.vertices]
-
-    pieces = [rated(np.concatenate([skin[::4], np.argwhere(solid & ~touched)[::4] + 0.5]))]
-    while pieces[0][0] and len(pieces) < MAX_PIECES:
-        cuts = [[*map(rated, halves)] for halves in _halvings(heapq.heappop(pieces)[2])]
-        for half in max(cuts, key=lambda cut: cut[0][0] + cut[1][0], default=[]):
-            heapq.heappush(pieces, half)
-    return replace(mesh, pieces=tuple(low + pitch * _thick(piece[3]) for piece in pieces))
-
-
-def _halvings(points: Array) -> list[tuple[Array, Array]]:
-    """Across each axis; and just over the bottom, which parts a floor from its walls."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    cuts = [*enumerate((low + high) / 2), (2, low[2] + 0.12 * (high[2] - low[2]))]
-    sides = [points[:, axis] < at for axis, at in cuts]
-    return [(points[s], points[~s]) for s in sides if min(s.sum(), (~s).sum()) >= 8]
-
-
-def _thick(corners: Array) -> Array:
-    """MuJoCo refuses a piece with no volume."""
-    axes = np.linalg.svd(corners - corners.mean(axis=0), full_matrices=False)[2]
-    if np.ptp(corners @ axes[2]) > 0.3:
-        return corners
-    return np.concatenate([corners + 0.15 * axes[2], corners - 0.15 * axes[2]])
 
 
 def _read(path: Path) -> bytes:

@@ -1,9 +1,9 @@
 """The household objects that the stack is developed on. Millimetres."""
 
-from ta_core.household.forms import box, lathe, lying, rod, slab, smooth, tube, vessel
-from ta_core.household.labels import Label
-from ta_core.household.thing import BLACK, WHITE, Thing, tin
-from ta_core.mesh import Mesh
+from ta_sim.household.forms import box, lathe, lying, rod, slab, smooth, tube, vessel
+from ta_sim.household.labels import Label
+from ta_sim.household.thing import BLACK, WHITE, Thing, tin
+from ta_sim.meshes import Mesh
 
 
 def mug() -> Mesh:

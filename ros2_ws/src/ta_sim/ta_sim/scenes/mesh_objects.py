@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from PIL import ImageColor
-
-from ta_core.household import PREFIX, THINGS, household_mesh
-from ta_core.mesh import Mesh
-from ta_core.mesh_file import read_mesh, read_picture, with_pieces
 from ta_core.scene import COLORS, SceneObject, Vector
+
+from ta_sim.household import PREFIX, THINGS, household_mesh
+from ta_sim.meshes import Mesh
+from ta_sim.meshes.files import read_mesh, read_picture
 
 _LONGEST, _THINNEST = (0.01, 0.4), 0.002
 _UNITS = {"millimetres": 0.001, "centimetres": 0.01, "inches": 0.0254}
@@ -71,7 +71,7 @@ def _load(source: str, scale: float, up: str, color: str, texture: str, _edits: 
         except ValueError as error:
             raise MeshError("texture", error) from None
         mesh = replace(mesh, surfaces=tuple(replace(s, paint=paint) for s in mesh.surfaces))
-    return mesh if own else with_pieces(mesh)
+    return mesh
 
 
 def _check_size(extents: Vector, scale: float) -> None:

@@ -12,10 +12,10 @@ from ta_core.workspace import Workspace
 from ta_perception.naming.namer import Namer
 from ta_perception.naming.saved import key, saved_names
 
-from ta_tools.bags.changes import describe
 from ta_tools.bags.messages import BagError
+from ta_tools.bags.segmenting.changes import describe
+from ta_tools.bags.segmenting.survey import Survey
 from ta_tools.bags.segments import Segment
-from ta_tools.bags.survey import Survey
 
 
 class Naming:

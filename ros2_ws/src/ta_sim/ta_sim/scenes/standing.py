@@ -1,7 +1,6 @@
 """Whether objects can stand where a scene file puts them. Each check says why not, or nothing."""
 
 import numpy as np
-
 from ta_core.clearance import body_clearance
 from ta_core.scene import BOWL_WALL, Scene, SceneObject
 

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from ta_core.household.development import DEVELOPMENT
-from ta_core.household.held_out import HELD_OUT
-from ta_core.household.thing import Thing
-from ta_core.mesh import Mesh
+from ta_sim.household.development import DEVELOPMENT
+from ta_sim.household.held_out import HELD_OUT
+from ta_sim.household.thing import Thing
+from ta_sim.meshes import Mesh
 
 __all__ = ["DEVELOPMENT", "HELD_OUT", "PREFIX", "THINGS", "Thing", "household_mesh"]
 

@@ -1,13 +1,13 @@
-"""Scenes that suit a work area: random ones, and files that were drawn for another."""
+"""Random scenes of cubes, cylinders, spheres and bowls."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
-from ta_core.documents import DocumentError
 from ta_core.scene import COLORS
-from ta_core.scene_file import MAX_OBJECTS, ObjectSpec, SceneSpec, load_scene, parse_scene
 from ta_core.workspace import Workspace
+
+from ta_sim.scenes.files import MAX_OBJECTS, ObjectSpec, SceneSpec
+from ta_sim.scenes.scaling import resized
 
 MIXED = ("cube", "cube", "cylinder", "sphere")
 """Shapes for a varied scene, in which half of the objects are cubes."""
@@ -18,31 +18,6 @@ _TALLEST_STACK = 3
 _ROOMY = 0.2 * 0.3
 _CANDIDATES = 200
 _ATTEMPTS = 50
-_SHRINKINGS = 8
-
-
-def scene_for(path: Path | str, workspace: Workspace) -> SceneSpec:
-    """A scene file, scaled to `workspace` if it says which one it was drawn for.
-
-    Raises DocumentError, naming the file and the field.
-    """
-    spec = load_scene(path, workspace.table)
-    if (drawn := spec.drawn_for) is None:
-        return spec
-    scale = workspace.scale / drawn.scale
-    stretch = np.minimum(workspace.half_size / drawn.half_size, scale)
-    # In a work area of another shape, the objects may have to be smaller still to fit.
-    for size in np.linspace(scale, stretch.min(), _SHRINKINGS).round(4).tolist():
-        objects = []
-        for item in spec.objects:
-            xy = workspace.centre + (item.position[:2] - drawn.centre) * stretch
-            position = (*xy.round(6).tolist(), item.position[2] * size)
-            objects.append(_resized(item, size).model_dump() | {"position": position})
-        try:
-            return parse_scene({"objects": objects}, workspace.table)
-        except DocumentError as error:
-            fault = error
-    raise DocumentError(f"{path}: does not fit this work area: {fault}")
 
 
 def random_scene(
@@ -80,13 +55,6 @@ def capacity(workspace: Workspace) -> int:
     return min(MAX_OBJECTS, round(MAX_OBJECTS * share))
 
 
-def _resized(item: ObjectSpec, scale: float) -> ObjectSpec:
-    if item.mesh:
-        return item.model_copy(update={"scale": item.scale * scale})
-    size = tuple(round(scale * extent, 5) for extent in item.extents)
-    return item if scale == 1 else item.model_copy(update={"size": size})
-
-
 def _looks(rng: np.random.Generator, shapes: list[str], twins: int) -> list[tuple[str, str]]:
     """A shape and a colour for each object."""
     looks: list[tuple[str, str]] = []
@@ -112,7 +80,7 @@ def _arrange(
     for index, (shape, color) in enumerate(looks):
         yaw = round(rng.uniform(-np.pi / 4, np.pi / 4), 3) if shape == "cube" else 0.0
         item = ObjectSpec(name=f"o{index}", shape=shape, color=color, position=(0, 0, 0), yaw=yaw)
-        item = _resized(item, workspace.scale)
+        item = resized(item, workspace.scale)
         flat = [p for p in piles if p[-1].as_object(0).has_flat_top and len(p) < _TALLEST_STACK]
         if flat and shape != "bowl" and index >= len(looks) - stacks:
             pile = flat[rng.integers(len(flat))]

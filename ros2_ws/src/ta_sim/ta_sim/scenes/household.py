@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from ta_core.household import PREFIX, Thing
 from ta_core.scene import SceneObject
-from ta_core.scene_file import ObjectSpec, SceneSpec
 from ta_core.workspace import Workspace
+
+from ta_sim.household import PREFIX, Thing
+from ta_sim.scenes.files import ObjectSpec, SceneSpec
 
 _CANDIDATES, _ATTEMPTS = 200, 30
 

@@ -16,11 +16,11 @@ from ta_perception.perception import Perception
 from ta_world_model.arm_model import ArmModel
 from ta_world_model.monitor import Monitor
 
-from ta_tools.bags.moves import Moment, MoveFinder
 from ta_tools.bags.reading import Bag
+from ta_tools.bags.segmenting.moves import Moment, MoveFinder
+from ta_tools.bags.segmenting.sensing import Sensing, View
+from ta_tools.bags.segmenting.strokes import Strokes
 from ta_tools.bags.segments import Segment
-from ta_tools.bags.sensing import Sensing, View
-from ta_tools.bags.strokes import Strokes
 
 _THUMBNAIL_WIDTH = 240
 _BRIEFEST_GAP = 0.05

@@ -11,15 +11,14 @@ from numpy.random import Generator
 from rclpy.serialization import serialize_message
 from ta_core.profile import Profile
 from ta_core.scene import BOWL_FLOOR, Scene, SceneObject
-from ta_core.scene_file import SceneSpec
 from ta_core.signals import JointState
 from ta_core.workspace import SIDES
 from ta_ros.conversions import joint_state_to_msg
 from ta_ros.frames.messages import frame_to_msgs
-from ta_sim.scenes import MIXED, random_scene
+from ta_sim.scenes import MIXED, SceneSpec, random_scene
 from ta_sim.simulator import ROBOT, Simulator
 
-from ta_tools.bags.person import TICK, Person
+from ta_tools.bags.staged.person import TICK, Person
 from ta_tools.bags.writing import BagWriter
 from ta_tools.bench.trials import Draft, UnsuitableError, distance_to, require
 

@@ -9,11 +9,11 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageColor
 from scipy.interpolate import make_interp_spline
-
-from ta_core.household.labels import Label
-from ta_core.mesh import Mesh, Picture, Surface
 from ta_core.scene import Vector
 from ta_core.signals import Array
+
+from ta_sim.household.labels import Label
+from ta_sim.meshes import Mesh, Picture, Surface
 
 Paint = str | Label
 """A colour such as "#c81e1e", or a label."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import jinja2
 
+from ta_tools.bags.segmenting.survey import Survey
 from ta_tools.bags.segments import Segment
-from ta_tools.bags.survey import Survey
 
 VERSION = 1
 
@@ -42,7 +42,7 @@ def as_document(found: Survey, robot: str) -> dict[str, Any]:
 
 def as_page(found: Survey, robot: str) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    template = resources.files("ta_tools.bags").joinpath("page.html").read_text("utf-8")
+    template = resources.files("ta_tools.bags.segmenting").joinpath("page.html").read_text("utf-8")
     pictures = [[b64encode(jpeg).decode() for jpeg in s.pictures] for s in found.segments]
     return environment.from_string(template).render(as_document(found, robot), pictures=pictures)
 

@@ -7,9 +7,9 @@ import yaml
 from PIL import Image
 from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
-from ta_core.household import THINGS, household_mesh
 from ta_core.profile import load_profile
-from ta_core.scene_file import load_scene, parse_scene
+from ta_sim.household import THINGS, household_mesh
+from ta_sim.scenes import load_scene, parse_scene
 from ta_sim.simulator import Simulator
 
 PROFILE = load_profile(robot_path("panda"))

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from ta_core.household.forms import ball, box, lathe, lying, rod, slab, smooth, tube, vessel
-from ta_core.household.labels import Label
-from ta_core.household.thing import BLACK, STEEL, WHITE, Thing, ring_pull, tin
-from ta_core.mesh import Mesh
+from ta_sim.household.forms import ball, box, lathe, lying, rod, slab, smooth, tube, vessel
+from ta_sim.household.labels import Label
+from ta_sim.household.thing import BLACK, STEEL, WHITE, Thing, ring_pull, tin
+from ta_sim.meshes import Mesh
 
 
 def teacup() -> Mesh:

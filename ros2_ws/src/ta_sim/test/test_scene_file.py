@@ -6,7 +6,7 @@ import pytest
 import yaml
 from ta_bringup.data import scene_path
 from ta_core.documents import DocumentError
-from ta_core.scene_file import load_scene, parse_scene
+from ta_sim.scenes import load_scene, parse_scene
 
 CUBE = {"name": "a", "shape": "cube", "color": "red", "position": [0.5, 0.0, 0.02]}
 BOWL = {"name": "b", "shape": "bowl", "color": "blue", "position": [0.5, 0.0, 0.0]}

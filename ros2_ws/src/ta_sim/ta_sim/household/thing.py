@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ta_core.household.forms import Paint, lathe, rod
-from ta_core.mesh import Mesh
+from ta_sim.household.forms import Paint, lathe, rod
+from ta_sim.meshes import Mesh
 
 STEEL, WHITE, BLACK = "#c4c7cc", "#f6f5f0", "#1c1c1e"
 

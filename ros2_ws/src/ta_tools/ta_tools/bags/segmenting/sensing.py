@@ -14,7 +14,7 @@ from builtin_interfaces.msg import Time
 from rosbags.serde import SerdeError
 from ta_core.documents import DocumentError
 from ta_core.instruction import Progress
-from ta_core.profile import Profile, calibrated
+from ta_core.profile import Profile, with_driver_urdf
 from ta_core.signals import Frame, JointState
 from ta_ros.clocks import ForeignClock
 from ta_ros.conversions import from_seconds, progress_from_msg
@@ -24,8 +24,8 @@ from zstandard import ZstdError
 
 from ta_tools.bags import topics
 from ta_tools.bags.messages import SHOWN_TASK, BagError, Message, decoded, is_little_endian
-from ta_tools.bags.posing import RecordedCamera, RecordedTf
 from ta_tools.bags.reading import Bag, payload
+from ta_tools.bags.segmenting.posing import RecordedCamera, RecordedTf
 
 _VIEW_PERIOD, _SOONEST_VIEW = 0.2, 0.16
 """The world model steps at the first. A frame that comes sooner than the second is not decoded."""
@@ -189,7 +189,7 @@ class Sensing:
         profile = self._profile
         if self._description and not simulated:
             try:
-                profile = calibrated(profile, self._description)
+                profile = with_driver_urdf(profile, self._description)
             except DocumentError as error:
                 self.faults[f"The bag's robot_description is not used: {error}"] = 1
         self._camera = RecordedCamera(profile, self._tf, self._camera_pose, simulated)

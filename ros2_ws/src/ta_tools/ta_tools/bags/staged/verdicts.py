@@ -7,8 +7,8 @@ import numpy as np
 from ta_core.scene import Scene, SceneObject
 from ta_core.workspace import Workspace
 
-from ta_tools.bags.demonstrations import TrueMove
 from ta_tools.bags.segments import Segment
+from ta_tools.bags.staged.demonstrations import TrueMove
 from ta_tools.bench import judge
 
 _SAME = 0.02
