@@ -16,10 +16,10 @@ from ta_core.placement import resolve_instruction
 from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene, SceneObject
 
-from ta_low_level.grasps import grasps, placings, seated
-from ta_low_level.pick_and_place import pick_and_place
-from ta_low_level.push import push, why_not_push
-from ta_low_level.robot import Action, Robot
+from ta_low_level.control.robot import Action, Robot
+from ta_low_level.skills.grasps import grasps, placings, seated
+from ta_low_level.skills.pick_and_place import pick_and_place
+from ta_low_level.skills.push import push, why_not_push
 
 Skill = Callable[[Robot, Scene, SceneObject], Action[None]]
 

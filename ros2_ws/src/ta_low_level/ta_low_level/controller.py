@@ -13,10 +13,10 @@ from ta_core.profile.driver import driver_of
 from ta_core.scene import Scene
 from ta_core.signals import Frame, JointState, Trajectory
 
-from ta_low_level.conditions import ALL_WELL, Conditions
+from ta_low_level.control.robot import Action, Robot
+from ta_low_level.driver.status import ALL_WELL, DriverStatus
 from ta_low_level.errand import Errand
 from ta_low_level.policies import GEOMETRIC, Policy
-from ta_low_level.robot import Action, Robot
 
 _FAULTS = (
     ErrorCode.STALE_SENSOR,
@@ -102,18 +102,18 @@ class Controller:
         now: float,
         joints: JointState | None,
         scene: Scene | None,
-        conditions: Conditions = ALL_WELL,
+        status: DriverStatus = ALL_WELL,
     ) -> list[Trajectory]:
         robot, was_moving = self._robot, not self._robot.arm.finished()
         gap, self._stepped = 0.0 if self._stepped is None else now - self._stepped, now
-        robot.observe(now, joints, scene, conditions.speed)
-        robot.may_move = conditions.may_move
+        robot.observe(now, joints, scene, status.speed)
+        robot.may_move = status.may_move
         if robot.hardware and gap > _FROZEN:
             self._thaw(now, gap, was_moving)
-        elif jump := min(gap, 0) or conditions.clock_jump:
+        elif jump := min(gap, 0) or status.clock_jump:
             self._clock_jumped(jump)
-        if conditions.fault and now >= self._wait_until:
-            self._fail(conditions.fault, conditions.following)
+        if status.fault and now >= self._wait_until:
+            self._fail(status.fault, status.following)
         if self._action is not None and (self._halting or now >= self._wait_until):
             try:
                 next(self._action)

@@ -7,11 +7,11 @@ from ta_core.instruction import Instruction
 from ta_core.scene import Scene
 
 from ta_low_level.chooser import Choice, VetoedError
-from ta_low_level.direct import without_load
-from ta_low_level.pick_and_place import put_down
+from ta_low_level.control.robot import Action, Robot
+from ta_low_level.control.straight import without_load
+from ta_low_level.control.watch import Watch
 from ta_low_level.policies import Policy
-from ta_low_level.robot import Action, Robot
-from ta_low_level.watch import Watch
+from ta_low_level.skills.pick_and_place import put_down
 
 
 class Errand:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -26,11 +25,11 @@ from ta_ros.frames.sight import Sight
 from ta_ros.qos import NEWEST, UNSERVED, take
 from ta_ros.stack_node import SetupError, StackNode
 
-from ta_low_level.conditions import ALL_WELL, Conditions
 from ta_low_level.controller import Controller
-from ta_low_level.link import Link
+from ta_low_level.driver.connection import Connection
+from ta_low_level.driver.status import ALL_WELL
+from ta_low_level.heartbeat import PlannerHeartbeat
 from ta_low_level.policies import POLICIES, load_policy
-from ta_low_level.pulse import Pulse
 
 _FEEDBACK_PERIOD = _LOAD_POLL = 0.1
 _STALE = 1.0
@@ -51,7 +50,7 @@ class LowLevelNode(StackNode):
         if name not in POLICIES and not is_plugin(name):
             raise SetupError(f"policy: {name!r} is not one of {', '.join(POLICIES)}, or {FORM}")
         self._policy_name = name
-        self._link = Link(self)
+        self._connection = Connection(self)
         self._controller = Controller(self.profile, hardware=self.hardware)
         # In another thread, so that `stop`, the heartbeat and Ctrl-C work while torch loads.
         folder = Path(weights) if weights else None
@@ -60,7 +59,8 @@ class LowLevelNode(StackNode):
         self._chore: Future | None = None
         """The outcome of the running `home` or `open_gripper`."""
         self._scene: Scene | None = None
-        self._planner, self._conditions = Pulse(), ALL_WELL
+        self._planner = PlannerHeartbeat(self.profile.safety.planner_timeout)
+        self._status = ALL_WELL
         self._feedback_due = 0.0
         self._heartbeat_out = self.create_publisher(Time, "heartbeat", NEWEST)
         self._scenes = self.create_subscription(
@@ -88,19 +88,19 @@ class LowLevelNode(StackNode):
         self.every(_LOAD_POLL, self._serve_once_loaded)
 
     def problem(self) -> str:
-        link, now = self._link, self.now()
+        connection, now = self._connection, self.now()
         if self._server is None:
             return "loading the policy"
-        if link.joints is None or now - link.joints.stamp > _STALE:
-            return f"no joint states on {' and '.join(link.driver.joint_state_topics)}"
-        if fault := self._conditions.fault:
+        if connection.joints is None or now - connection.joints.stamp > _STALE:
+            return f"no joint states on {' and '.join(connection.driver.joint_state_topics)}"
+        if fault := self._status.fault:
             return fault.message
         return "stopped: call `resume`" if self._controller.stopped else ""
 
     def close(self) -> None:
         now = self.now()
-        for command in self._controller.hold(now, self._link.joints):
-            self._link.send(now, command)
+        for command in self._controller.hold(now, self._connection.joints):
+            self._connection.send(now, command)
         outcome = Outcome(ErrorCode.STOPPED, "The low level was shut down.")
         if self._chore:
             self._chore.set_result(outcome)
@@ -146,7 +146,7 @@ class LowLevelNode(StackNode):
         outcome = _BUSY
         if not (self._controller.busy or self._chore or (self._server and self._server.active)):
             self._chore = Future(executor=self.executor)
-            self._link.forget_goals()
+            self._connection.forget_goals()
             begin(self.now())
             outcome = cast(Outcome, await self._chore)
         return Trigger.Response(success=outcome.success, message=outcome.message)
@@ -155,7 +155,7 @@ class LowLevelNode(StackNode):
         if self._server and self._chore:
             self._server.finish(_BUSY)
             return
-        self._link.forget_goals()
+        self._connection.forget_goals()
         self._controller.start(self.now(), instruction_from_msg(goal.instruction), self._scene)
 
     def _cancel(self) -> None:
@@ -170,34 +170,22 @@ class LowLevelNode(StackNode):
             self._report(now)
 
     def _control(self, now: float) -> None:
-        controller, link = self._controller, self._link
+        controller, connection = self._controller, self._connection
         for arrival in take(self._scenes):
             self._scene = scene_from_msg(arrival.message)
         if not controller.acting:
-            link.forget_goals()
-        self._conditions = conditions = link.poll(now, controller.busy)
+            connection.forget_goals()
+        self._status = status = connection.poll(now, controller.busy)
         if self.hardware:
-            conditions = self._with_planner(now, conditions)
-        commands = controller.step(now, link.joints, self._scene, conditions)
+            for arrival in take(self._beats):
+                self._planner.beat(arrival.time)
+            if controller.acting and not self._chore:
+                status = self._planner.restrict(now, status)
+        commands = controller.step(now, connection.joints, self._scene, status)
         if self.hardware:
             commands = controller.still_valid(commands, self.now() - now)
         for command in commands:
-            link.send(now, command)
-
-    def _with_planner(self, now: float, conditions: Conditions) -> Conditions:
-        """The arm waits for a planner that has fallen silent, which could not cancel the move."""
-        for arrival in take(self._beats):
-            self._planner.beat(arrival.time)
-        if self._chore or conditions.fault or not self._controller.acting:
-            return conditions
-        if (silence := self._planner.silence(now)) <= self.profile.safety.planner_timeout:
-            return replace(conditions, may_move=False) if self._planner.is_late(now) else conditions
-        self._planner.forget()
-        message = (
-            f"The planner's heartbeat has stopped for {silence:.1f} s. "
-            "Check its node, and the network if it runs on another machine."
-        )
-        return replace(conditions, fault=TaskError(ErrorCode.NO_RESPONSE, message))
+            connection.send(now, command)
 
     def _report(self, now: float) -> None:
         outcome = self._controller.outcome

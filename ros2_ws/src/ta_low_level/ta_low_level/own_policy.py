@@ -20,8 +20,8 @@ from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame
 
 from ta_low_level.chooser import Choice, checked
-from ta_low_level.robot import Action, Robot
-from ta_low_level.watch import Watch
+from ta_low_level.control.robot import Action, Robot
+from ta_low_level.control.watch import Watch
 
 MAX_STEPS = 200
 PATIENCE = 30.0

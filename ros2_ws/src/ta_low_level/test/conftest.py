@@ -9,8 +9,8 @@ from ta_bringup.data import robot_path
 from ta_core.instruction import Instruction, Target
 from ta_core.profile import load_profile
 from ta_core.profile.driver import driver_of
-from ta_low_level.conditions import Conditions
 from ta_low_level.controller import Controller
+from ta_low_level.driver.status import DriverStatus
 from ta_ros.conversions import trajectory_to_msg
 from ta_sim.hardware.cell import Cell
 from ta_sim.hardware.flaws import ARM_SKEW
@@ -130,8 +130,8 @@ class HardwareRig(Rig):
         now, robot = self.sim.time, self.robot
         if now - self.scene.stamp >= 1 / self.profile.camera.rate:
             self.scene = self.perceive()
-        conditions = Conditions(speed=robot.scaling, may_move=self.may_move)
-        for command in self.controller.step(now, self.joint_state(), self.scene, conditions):
+        status = DriverStatus(speed=robot.scaling, may_move=self.may_move)
+        for command in self.controller.step(now, self.joint_state(), self.scene, status):
             self.sent.append(command)
             if command.joints[0] in robot.arm.joints:
                 message = trajectory_to_msg(replace(command, start=command.start + ARM_SKEW))

@@ -3,8 +3,8 @@ import pytest
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Kinematics
 from ta_core.scene import Scene, SceneObject
-from ta_low_level.collision import REACH, CollisionModel
 from ta_low_level.routes import Router, hand_pose
+from ta_low_level.routes.collision import REACH, CollisionModel
 
 
 @pytest.fixture(scope="module")

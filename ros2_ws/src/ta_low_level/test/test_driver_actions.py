@@ -13,7 +13,7 @@ from ta_core.signals import Trajectory
 from trajectory_msgs.msg import JointTrajectory
 
 kinds = pytest.importorskip("control_msgs.action", reason="ROS 2's wheels have no control_msgs")
-actions = pytest.importorskip("ta_low_level.actions")
+actions = pytest.importorskip("ta_low_level.driver.actions")
 
 
 class Wire:

@@ -10,7 +10,8 @@ from ta_core.instruction import Instruction
 from ta_core.profile.driver import Driver
 from ta_core.scene import SceneObject
 from ta_low_level.controller import Controller
-from ta_low_level.pulse import Pulse
+from ta_low_level.driver.status import ALL_WELL, DriverStatus
+from ta_low_level.heartbeat import PlannerHeartbeat
 
 SCENES = {
     "panda": ((0.42, -0.12), (0.55, 0.12), 0.04),
@@ -270,10 +271,12 @@ def test_a_stop_time_that_the_driver_rules_out_is_refused(profile):
 
 @pytest.mark.parametrize(("loss", "patience"), [(0.0, 0.04), (0.3, 0.08)])
 def test_a_heartbeat_is_late_by_the_standard_of_its_link(loss, patience):
-    pulse, times = Pulse(), np.arange(200) * 0.02
-    assert not pulse.is_late(1e6)
+    heartbeat, times = PlannerHeartbeat(timeout=2.0), np.arange(200) * 0.02
+    assert heartbeat.restrict(1e6, ALL_WELL) == ALL_WELL
     for time in times[np.random.default_rng(0).random(200) >= loss]:
-        pulse.beat(time)
-    assert not pulse.is_late(time + patience - 0.001) and pulse.is_late(
-        time + 1.5 * patience + 0.001
+        heartbeat.beat(time)
+    assert heartbeat.restrict(time + patience - 0.001, ALL_WELL) == ALL_WELL
+    assert heartbeat.restrict(time + 1.5 * patience + 0.001, ALL_WELL) == DriverStatus(
+        may_move=False
     )
+    assert "stopped for 2.1 s" in heartbeat.restrict(time + 2.1, ALL_WELL).fault.message

@@ -11,8 +11,8 @@ from ta_core.kinematics import Kinematics
 from ta_core.profile import load_profile
 from ta_core.profile.driver import Box, Safety
 from ta_core.scene import Scene, SceneObject
-from ta_low_level.collision import CollisionModel
 from ta_low_level.routes import Router, hand_pose
+from ta_low_level.routes.collision import CollisionModel
 
 EMPTY = Scene(())
 UR5, SO101 = (load_profile(robot_path(name)) for name in ("ur5", "so101"))

@@ -7,13 +7,13 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Kinematics
 from ta_core.profile.driver import Safety
 from ta_core.signals import Trajectory
-from ta_low_level.driver import RobotState
-from ta_low_level.motion import TICK, peaks
-from ta_low_level.pace import pace_of
+from ta_low_level.control.safety import SafetyFilter
+from ta_low_level.control.stream import Stream
+from ta_low_level.driver.adapter import RobotState
 from ta_low_level.routes import hand_pose
-from ta_low_level.safety import SafetyFilter
-from ta_low_level.stream import Stream
-from ta_low_level.timing import Stroke, Timing
+from ta_low_level.routes.motion import TICK, peaks
+from ta_low_level.routes.pace import pace_of
+from ta_low_level.routes.timing import Stroke, Timing
 
 NOW = 10.0
 

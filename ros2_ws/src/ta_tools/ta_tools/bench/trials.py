@@ -14,7 +14,7 @@ from ta_core.clearance import best_grasp
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
-from ta_low_level.reach import reaches, working_posture
+from ta_low_level.routes.reach import reaches, working_posture
 from ta_sim.scenes import MIXED, SceneSpec, capacity, random_scene
 
 T = TypeVar("T")

@@ -9,9 +9,9 @@ from ta_core.documents import DocumentError
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.profile.driver import Driver
-from ta_low_level import reach
-from ta_low_level.collision import CollisionModel
-from ta_low_level.pace import pace_of
+from ta_low_level.routes import reach
+from ta_low_level.routes.collision import CollisionModel
+from ta_low_level.routes.pace import pace_of
 
 from ta_tools.checkup.findings import Finding, failure, fine, warning
 from ta_tools.checkup.streams import Stream

@@ -12,7 +12,7 @@ from ta_core.placement import Placer
 from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.workspace import Workspace
-from ta_low_level.grasps import near_hand
+from ta_low_level.skills.grasps import near_hand
 from ta_low_level.hir.places import TABLE, Places
 
 Mask = NDArray[np.bool_]

@@ -6,10 +6,10 @@ import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import Profile
 
-from ta_low_level.arm import ArmControl
-from ta_low_level.collision import Grip
-from ta_low_level.driver import Adapter
-from ta_low_level.feedback import Feedback
+from ta_low_level.control.arm import ArmControl
+from ta_low_level.control.feedback import Feedback
+from ta_low_level.driver.adapter import Adapter
+from ta_low_level.routes.collision import Grip
 
 _ROUGHLY = 1.25
 """By how many of the hand's slacks an irregular thing may be narrower than it looked."""

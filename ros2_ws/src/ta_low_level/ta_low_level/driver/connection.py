@@ -14,15 +14,15 @@ from ta_ros.qos import LATCHED, QUEUED, MatchedSubscription
 from ta_ros.stack_node import SetupError, StackNode
 from trajectory_msgs.msg import JointTrajectory
 
-from ta_low_level.conditions import Conditions
+from ta_low_level.driver.status import DriverStatus
 
 if TYPE_CHECKING:
-    from ta_low_level.actions import ArmAction, GripperAction
+    from ta_low_level.driver.actions import ArmAction, GripperAction
 
 _SCALING_AGE = 0.5
 
 
-class Link:
+class Connection:
     """Call `poll` before each control step."""
 
     def __init__(self, node: StackNode) -> None:
@@ -44,7 +44,7 @@ class Link:
         if driver.running_topic:
             node.create_subscription(Bool, driver.running_topic, self._on_running, LATCHED)
 
-    def poll(self, now: float, busy: bool) -> Conditions:
+    def poll(self, now: float, busy: bool) -> DriverStatus:
         """Read what has arrived."""
         for joints in self._inbox.take():
             self.joints = joints
@@ -57,7 +57,7 @@ class Link:
         if jumped or not busy:
             self._skew += change
         refusal = self._controller_fault()
-        return Conditions(
+        return DriverStatus(
             self._speed,
             may_move=not (self._arm_action and self._arm_action.pending),
             fault=refusal or self._sensor_fault(now),
@@ -104,7 +104,7 @@ class Link:
 
     def _connect_actions(self) -> None:
         try:
-            from ta_low_level.actions import ArmAction, GripperAction
+            from ta_low_level.driver.actions import ArmAction, GripperAction
         except ImportError:
             raise SetupError(
                 "driver: its actions need control_msgs, which is not installed: use ROS 2 from "

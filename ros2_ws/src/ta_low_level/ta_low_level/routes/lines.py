@@ -7,7 +7,7 @@ from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import Array
 
-from ta_low_level.timing import Stroke
+from ta_low_level.routes.timing import Stroke
 
 _SPEED, _ACCELERATION = 0.6, 2.5
 _SPACING = 0.03

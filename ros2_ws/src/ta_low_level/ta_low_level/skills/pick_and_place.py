@@ -10,12 +10,12 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array
 
-from ta_low_level.attempts import first_feasible
-from ta_low_level.collision import Grip, upright_pose
-from ta_low_level.grasps import Grasp, grasps, placings, seated
-from ta_low_level.robot import Action, Robot
+from ta_low_level.control.robot import Action, Robot
+from ta_low_level.control.watch import Watch
 from ta_low_level.routes import Route, hand_pose
-from ta_low_level.watch import Watch
+from ta_low_level.routes.attempts import first_feasible
+from ta_low_level.routes.collision import Grip, upright_pose
+from ta_low_level.skills.grasps import Grasp, grasps, placings, seated
 
 _DROP = 0.0005
 """Objects are let go this far above the surface, rather than pressed into it."""

@@ -8,8 +8,8 @@ import numpy as np
 from ta_core.profile import Arm
 from ta_core.signals import Array, Trajectory
 
-from ta_low_level.motion import TICK, Motion
-from ta_low_level.pace import Pace
+from ta_low_level.routes.motion import TICK, Motion
+from ta_low_level.routes.pace import Pace
 
 _PAST = 3
 """How many points that are already due a command repeats."""

@@ -11,7 +11,7 @@ from ta_core.profile import Profile
 from ta_core.profile.driver import driver_of
 from ta_core.signals import Array, JointState, Trajectory
 
-from ta_low_level.motion import TICK, sample
+from ta_low_level.routes.motion import TICK, sample
 
 _GRIPPER_RAMP = 0.02
 """Seconds in which the fingers reach their speed."""

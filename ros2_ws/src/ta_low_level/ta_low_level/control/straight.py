@@ -9,13 +9,13 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene
 from ta_core.signals import Array
 
-from ta_low_level.collision import Grip, upright_pose
+from ta_low_level.control.watch import Watch
 from ta_low_level.routes import Route
-from ta_low_level.timing import Stroke
-from ta_low_level.watch import Watch
+from ta_low_level.routes.collision import Grip, upright_pose
+from ta_low_level.routes.timing import Stroke
 
 if TYPE_CHECKING:
-    from ta_low_level.robot import Action, Robot
+    from ta_low_level.control.robot import Action, Robot
 
 _NO_MOVE = 1e-4
 

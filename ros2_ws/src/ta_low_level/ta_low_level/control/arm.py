@@ -10,14 +10,14 @@ from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import Array, Trajectory
 
-from ta_low_level.collision import Grip
-from ta_low_level.driver import Adapter
-from ta_low_level.feedback import Feedback
-from ta_low_level.motion import TICK, Motion
-from ta_low_level.pace import TRAIL, pace_of
-from ta_low_level.safety import AT_REST, SafetyFilter
-from ta_low_level.stream import Stream
-from ta_low_level.timing import Stroke, Timing
+from ta_low_level.control.feedback import Feedback
+from ta_low_level.control.safety import AT_REST, SafetyFilter
+from ta_low_level.control.stream import Stream
+from ta_low_level.driver.adapter import Adapter
+from ta_low_level.routes.collision import Grip
+from ta_low_level.routes.motion import TICK, Motion
+from ta_low_level.routes.pace import TRAIL, pace_of
+from ta_low_level.routes.timing import Stroke, Timing
 
 _MAX_DEVIATION = 0.05
 """Radians from the commanded motion, in the plain simulator."""

@@ -11,10 +11,10 @@ from ta_core.form import turned
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.signals import Array
 
-from ta_low_level.attempts import first_feasible
-from ta_low_level.robot import Action, Robot
+from ta_low_level.control.robot import Action, Robot
+from ta_low_level.control.watch import Watch
 from ta_low_level.routes import Route, hand_pose
-from ta_low_level.watch import Watch
+from ta_low_level.routes.attempts import first_feasible
 
 TOLERANCE = 0.005
 """How near to its target an object must end, in metres."""

@@ -11,14 +11,12 @@ from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene
 from ta_core.signals import Array
 
-from ta_low_level.attempts import first_feasible
-from ta_low_level.collision import CollisionModel, Grip
-from ta_low_level.lines import Lines
-from ta_low_level.motion import Motion
-from ta_low_level.reach import check_reach, hand_pose, working_posture
-from ta_low_level.timing import Stroke, Timing
-
-__all__ = ["Route", "Router", "hand_pose"]
+from ta_low_level.routes.attempts import first_feasible
+from ta_low_level.routes.collision import CollisionModel, Grip
+from ta_low_level.routes.lines import Lines
+from ta_low_level.routes.motion import Motion
+from ta_low_level.routes.reach import check_reach, working_posture
+from ta_low_level.routes.timing import Stroke, Timing
 
 _MARGIN = 0.008
 """The least gap to any object in transit, in metres."""

@@ -9,7 +9,7 @@ from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import Array
 
-from ta_low_level.collision import CollisionModel, upright_pose
+from ta_low_level.routes.collision import CollisionModel, upright_pose
 
 _POINTING_DOWN = np.array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]])
 _HALF_CUBE = 0.02

@@ -7,7 +7,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import Profile
 from ta_core.signals import Array, JointState
 
-from ta_low_level.driver import Adapter, RobotState
+from ta_low_level.driver.adapter import Adapter, RobotState
 
 _MAX_AGE = 0.3
 """Seconds, beyond the period of the joint states."""

@@ -9,7 +9,7 @@ from ta_core.profile import Profile
 from ta_core.profile.driver import driver_of
 from ta_core.signals import Array
 
-from ta_low_level.motion import TICK, joint_limits
+from ta_low_level.routes.motion import TICK, joint_limits
 
 TRAIL = 0.06
 """Radians by which a real arm that follows may seem to trail. That caps the joints' speed."""

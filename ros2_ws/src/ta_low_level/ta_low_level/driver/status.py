@@ -1,4 +1,4 @@
-"""What the wires say at one control step, besides the joints and the scene."""
+"""What the driver says at one control step, besides where the joints are."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from ta_core.errors import TaskError
 
 
 @dataclass(frozen=True)
-class Conditions:
+class DriverStatus:
     """Left as they are, the fields say that all is well."""
 
     speed: float = 1.0
@@ -21,4 +21,4 @@ class Conditions:
     """Seconds by which the driver's clock has just jumped."""
 
 
-ALL_WELL = Conditions()
+ALL_WELL = DriverStatus()

@@ -12,8 +12,8 @@ from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import Array
 
-from ta_low_level.motion import TICK, Motion
-from ta_low_level.pace import pace_of
+from ta_low_level.routes.motion import TICK, Motion
+from ta_low_level.routes.pace import pace_of
 
 _STROKE_SHARE = np.array([0.92, 0.85, 0.4])
 """How much of the limits one stroke plans with. Strokes that overlap add up."""

@@ -16,17 +16,17 @@ from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame, JointState
 
-from ta_low_level import direct
-from ta_low_level.arm import ArmControl, no_response
-from ta_low_level.collision import Grip
-from ta_low_level.driver import Adapter
-from ta_low_level.feedback import Feedback
-from ta_low_level.fingers import FingerControl
-from ta_low_level.motion import Motion
+from ta_low_level.control import straight
+from ta_low_level.control.arm import ArmControl, no_response
+from ta_low_level.control.feedback import Feedback
+from ta_low_level.control.fingers import FingerControl
+from ta_low_level.control.safety import AT_REST
+from ta_low_level.control.views import Views
+from ta_low_level.control.watch import Lookout, Watch
+from ta_low_level.driver.adapter import Adapter
 from ta_low_level.routes import Route, Router
-from ta_low_level.safety import AT_REST
-from ta_low_level.views import Views
-from ta_low_level.watch import Lookout, Watch
+from ta_low_level.routes.collision import Grip
+from ta_low_level.routes.motion import Motion
 
 T = TypeVar("T")
 Action = Generator[None, None, T]
@@ -141,7 +141,7 @@ class Robot:
         Then take the fingers to `opening`, if given. Closing them on an object grasps it.
         The arm keeps clear of every object, but for those whose ids are in `touching`.
         """
-        return direct.move_to(self, target, opening, touching)
+        return straight.move_to(self, target, opening, touching)
 
     def move_fingers(self, opening: float) -> Action[None]:
         """Move the empty fingers, and wait until they are there."""

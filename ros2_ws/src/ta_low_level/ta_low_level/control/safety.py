@@ -10,11 +10,11 @@ from ta_core.profile import Profile
 from ta_core.profile.driver import driver_of
 from ta_core.signals import Array, Trajectory
 
-from ta_low_level.collision import CollisionModel, Grip
-from ta_low_level.driver import RobotState
-from ta_low_level.motion import TICK, peaks, sample
-from ta_low_level.pace import pace_of
-from ta_low_level.timing import tool_speeds
+from ta_low_level.driver.adapter import RobotState
+from ta_low_level.routes.collision import CollisionModel, Grip
+from ta_low_level.routes.motion import TICK, peaks, sample
+from ta_low_level.routes.pace import pace_of
+from ta_low_level.routes.timing import tool_speeds
 
 AT_REST = 0.005
 """How far, in radians and beyond its backlash, a command may begin from an arm at rest."""
