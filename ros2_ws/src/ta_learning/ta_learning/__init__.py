@@ -1,1 +1,1 @@
-"""What learners share: runs, checkpoints and number types."""
+"""What learners share: runs, weight files, number types, and the DQN with its networks."""

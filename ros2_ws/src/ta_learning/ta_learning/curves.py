@@ -16,11 +16,15 @@ VERSION = 1
 class Curves:
     """Owns `curves.json` and `curves.png` in a run's folder. A resumed run goes on with them."""
 
-    def __init__(self, folder: Path, x_label: str = "minutes of one core") -> None:
-        self._file, self._x_label = folder / "curves.json", x_label
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "curves.json"
         self.points: dict[str, list[list[float]]] = {}
         if self._file.exists():
             self.points = json.loads(self._file.read_text())["curves"]
+
+    @property
+    def latest(self) -> dict[str, float]:
+        return {name: curve[-1][1] for name, curve in self.points.items()}
 
     def add(self, x: float, values: Mapping[str, float]) -> None:
         """Points at or beyond `x`, left by a run that stopped after its checkpoint, are dropped."""
@@ -33,7 +37,7 @@ class Curves:
     def draw(self) -> None:
         if self.points:
             panels = {name: {"": [curve]} for name, curve in self.points.items()}
-            draw_curves(self._file.with_suffix(".png"), panels, self._x_label)
+            draw_curves(self._file.with_suffix(".png"), panels, "minutes of one core")
 
 
 def draw_curves(path: Path, panels: Mapping[str, Panel], x_label: str, columns: int = 3) -> None:

@@ -11,19 +11,31 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import torch
 from ta_core.errors import ErrorCode, TaskError
 from torch.optim import AdamW, Muon, Optimizer
 from tqdm import tqdm
 
+from ta_learning.curves import Curves
 from ta_learning.team import Team
 
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.04
 _GENTLE = 0.1
+
+
+class Scheduled(Protocol):
+    """The settings of a run, as far as its schedule reads them."""
+
+    @property
+    def steps(self) -> int: ...
+    @property
+    def learning_rate(self) -> float: ...
+    @property
+    def minutes(self) -> float | None: ...
 
 
 @dataclass(frozen=True)
@@ -34,16 +46,16 @@ class Schedule:
     learning_rate: float
     minutes: float | None = None
 
+    @classmethod
+    def of(cls, config: Scheduled) -> "Schedule":
+        return cls(config.steps, config.learning_rate, config.minutes)
+
     def share(self, step: int, seconds: float) -> float:
         return max(step / self.steps, seconds / (60 * self.minutes) if self.minutes else 0.0)
 
     def rate(self, share: float) -> float:
-        return (
-            self.learning_rate
-            * min(0.02 + share / _WARM_UP, 1.0)
-            * (1 + math.cos(math.pi * share))
-            / 2
-        )
+        warmed = min(0.02 + share / _WARM_UP, 1.0)
+        return self.learning_rate * warmed * (1 + math.cos(math.pi * share)) / 2
 
 
 def _optimisers(
@@ -52,13 +64,12 @@ def _optimisers(
     orthogonal: Collection[torch.Tensor],
 ) -> dict[str, Optimizer]:
     slow, apart = set(map(id, gentle)), set(map(id, orthogonal))
-    groups = [
-        {"params": members, "scale": scale}
-        for scale in (1.0, _GENTLE)
-        if (
-            members := [p for p in learned if id(p) not in apart and (id(p) in slow) == (scale < 1)]
-        )
-    ]
+    rest = [p for p in learned if id(p) not in apart]
+    by_scale = {
+        1.0: [p for p in rest if id(p) not in slow],
+        _GENTLE: [p for p in rest if id(p) in slow],
+    }
+    groups = [{"params": members, "scale": scale} for scale, members in by_scale.items() if members]
     adam = AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     if not orthogonal:
         return {"optimiser": adam}
@@ -68,10 +79,13 @@ def _optimisers(
 
 
 class Run:
-    """Owns a folder, which holds `config.json` and the newest `checkpoint.pt`."""
+    """Owns a folder, which holds `config.json`, the newest `checkpoint.pt` and any curves."""
 
     def __init__(self, folder: Path, config: Mapping[str, Any]) -> None:
         self.step, self.seconds, self.team = 0, 0.0, Team.join()
+        self.share = 0.0
+        """How much of its schedule has passed, from 0 to 1."""
+        self.curves, self._charted = Curves(folder), 0.0
         self._checkpoint = folder / "checkpoint.pt"
         saved, text = folder / "config.json", json.dumps(config, indent=2) + "\n"
         if self._checkpoint.exists() and saved.read_text() != text:
@@ -83,6 +97,17 @@ class Run:
         if self.team.leads:
             folder.mkdir(parents=True, exist_ok=True)
             saved.write_text(text)
+
+    @property
+    def spent(self) -> dict[str, float]:
+        """What the run took, to be saved with its weights."""
+        return {"steps_run": self.step, "minutes_run": round(self.seconds / 60, 1)}
+
+    def chart(self, points: int, measure: Callable[[], Mapping[str, float]]) -> None:
+        """Call it at every step. It adds `measure()` to the curves `points` times in a run."""
+        if self.team.leads and int(self.share * points) > int(self._charted * points):
+            self.curves.add(self.seconds / 60, measure())
+            self._charted = self.share
 
     def fit(
         self,
@@ -106,22 +131,23 @@ class Run:
             for name, optimiser in optimisers.items():
                 optimiser.load_state_dict(state[name])
             self.step, self.seconds = state["step"], state["seconds"]
+        self.share = self._charted = schedule.share(self.step, self.seconds)
         origin, saved_at = time.thread_time() - self.seconds, self.seconds
         model.train()
         layout = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
         with tqdm(
             total=1.0,
-            initial=min(schedule.share(self.step, self.seconds), 1.0),
+            initial=min(self.share, 1.0),
             miniters=0,
             bar_format=layout,
             mininterval=0.5 if sys.stderr.isatty() else 20,
             disable=not self.team.leads,
         ) as bar:
             for batch in batches(self.step):
-                if (share := schedule.share(self.step, self.seconds)) >= 1:
+                if self.share >= 1:
                     break
                 for group in (g for o in optimisers.values() for g in o.param_groups):
-                    group["lr"] = schedule.rate(share) * group["scale"]
+                    group["lr"] = schedule.rate(self.share) * group["scale"]
                 value = loss(batch)
                 value.backward()
                 self.team.average_gradients(learned.values())
@@ -131,8 +157,9 @@ class Run:
                     optimiser.zero_grad()
                 self.step += 1
                 self.seconds = self.team.agree(time.thread_time() - origin)
+                self.share = schedule.share(self.step, self.seconds)
                 bar.set_postfix(step=self.step, loss=f"{value.item():.4f}", refresh=False)
-                bar.update(share - bar.n)
+                bar.update(min(self.share, 1.0) - bar.n)
                 if self.seconds - saved_at > _CHECKPOINT_SECONDS:
                     self._save(learned, optimisers)
                     saved_at = self.seconds

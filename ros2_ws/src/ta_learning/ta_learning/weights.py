@@ -1,7 +1,9 @@
 """Saved weights: `NAME.safetensors` in bf16, beside `NAME.json` with their config and seed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,13 @@ from safetensors.torch import load_file, save_file
 from ta_core.errors import ErrorCode, TaskError
 
 VERSION = 1
+Weights = tuple[dict[str, torch.Tensor], dict[str, Any]]
+"""The tensors, and their config."""
+
+
+def shipped(package: str) -> Path:
+    """The folder of the weights that are installed with `package`."""
+    return Path(str(files(package) / "weights"))
 
 
 def save_weights(
@@ -29,14 +38,27 @@ def save_weights(
     )
 
 
-def load_weights(folder: Path, name: str) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+def load_weights(folder: Path, name: str) -> Weights:
     try:
         config = json.loads((folder / f"{name}.json").read_text(encoding="utf-8-sig"))
-        if config.get("version") != VERSION:
-            raise ValueError(
-                f"its version is {config.get('version')!r}, and this release reads {VERSION}"
-            )
+        version = config.get("version") if isinstance(config, dict) else None
+        if version != VERSION:
+            raise ValueError(f"its version is {version!r}, and this release reads {VERSION}")
         return load_file(folder / f"{name}.safetensors"), config
     except (OSError, ValueError, SafetensorError) as error:
         message = f"Cannot read the weights in {folder}: {error}. Name a `./ta train` folder."
+        raise TaskError(ErrorCode.BAD_INPUT, message) from error
+
+
+@contextmanager
+def open_weights(folder: Path, name: str, part: str) -> Iterator[Weights]:
+    """For a block that builds a model from them, and raises TaskError if they do not fit it.
+
+    `part` is what `./ta train` calls that model.
+    """
+    weights = load_weights(folder, name)
+    try:
+        yield weights
+    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+        message = f"The weights in {folder} do not fit the model. Run `./ta train {part}` again."
         raise TaskError(ErrorCode.BAD_INPUT, message) from error

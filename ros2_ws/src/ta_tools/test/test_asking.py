@@ -9,8 +9,8 @@ from ta_core.errors import ErrorCode
 from ta_interfaces.srv import Ask, Find, NameObject
 from ta_language_planner.asking.router import Router
 from ta_language_planner.asking.topics import Route, Topic
-from ta_tools.naming.routing import train_router
 from ta_tools.probe import Probe
+from ta_tools.router.training import train
 from ta_tools.session import private_session
 
 PATIENCE = 120
@@ -38,7 +38,7 @@ def test_a_question_is_routed_by_what_it_is_about(question, topic, premises):
 
 
 def test_the_router_can_be_trained(tmp_path):
-    assert train_router(tmp_path, steps=60, seed=0)["right"] > 0.5
+    assert train(tmp_path, steps=60, seed=0)["right"] > 0.5
     assert (tmp_path / "router.safetensors").exists()
 
 

@@ -13,10 +13,13 @@ from ta_sim.clevr.physics import Worlds
 from ta_sim.clevr.statements import holding
 from ta_sim.clevr.tasks import met
 from ta_tools.bench import hal as bench
-from ta_tools.hal import comparisons, mirror, oracle, other_wordings
-from ta_tools.hal.low_level import LowLevel
-from ta_tools.hal.readers import VOCABULARY
-from ta_tools.hal.recipes import PRESETS, SHIPPED, load_high, load_low
+from ta_tools.hal import comparisons, mirror
+from ta_tools.hal.baselines import oracle
+from ta_tools.hal.low import other_wordings
+from ta_tools.hal.low.policy import LowLevel
+from ta_tools.hal.low.readers import VOCABULARY
+from ta_tools.hal.presets import PRESETS
+from ta_tools.hal.training import SHIPPED, load_high, load_low
 from ta_tools.train import hal as training
 
 
@@ -111,6 +114,9 @@ def test_every_compared_method_trains_and_is_scored(tmp_path):
     assert list(scores) == list(comparisons.read(tmp_path)) == methods
     assert all(0 <= score < 20 for score in scores.values())
     assert (tmp_path / "comparisons.png").exists()
+    assert comparisons.compare(methods, [0], debug, tmp_path) == scores
+    with pytest.raises(TaskError, match="other settings"):
+        comparisons.compare(["state"], [0], PRESETS["laptop"], tmp_path)
 
 
 def test_bad_options_are_refused_before_any_work(tmp_path):

@@ -15,12 +15,12 @@ from ta_language_planner.dqn import load_planner
 from ta_language_planner.executive import Executive
 from ta_low_level import chooser
 from ta_low_level.hir.places import places_for
-from ta_low_level.hir.policy import LearnedChooser
 from ta_low_level.policies import load_policy
 from ta_tools.batch import run_task
 from ta_tools.bench.tasks import KnownGoal, make_trial, run_trial, verdict
-from ta_tools.hal_arm import high_level, low_level, table
-from ta_tools.hal_arm.lessons import draw_lesson, practice_scene
+from ta_tools.cli import main
+from ta_tools.hal_arm.hir import table
+from ta_tools.hal_arm.hir.lessons import draw_lesson, practice_scene
 from ta_tools.hal_arm.scoring import Verbatim
 from ta_tools.parts import Parts
 
@@ -143,14 +143,16 @@ def test_what_the_kinematic_table_rewards_passes_the_vetoes_and_the_checker():
     assert rewarded > 30
 
 
-def test_training_writes_weights_and_curves_and_resumes(tmp_path):
+def test_training_writes_weights_and_curves_and_resumes(tmp_path, capsys):
     low, high = tmp_path / "hir", tmp_path / "dqn"
-    low_level.train(low_level.PRESETS["debug"], PROFILE, low)
-    high_level.train(high_level.PRESETS["debug"], PROFILE, LearnedChooser.load(), high)
+    hir, dqn = (["train", out.name, "--preset=debug", f"--out={out}"] for out in (low, high))
+    assert main(hir) == main(dqn) == 0
     assert load_policy("hir", low) and load_planner(high)
     assert all((out / "curves.png").read_bytes().startswith(b"\x89PNG") for out in (low, high))
 
     weights = (low / "hir.safetensors").read_bytes()
-    low_level.train(low_level.PRESETS["debug"], PROFILE, low)
+    assert main(hir) == 0
     assert (low / "hir.safetensors").read_bytes() == weights
     assert json.loads((low / "hir.json").read_text())["training"]["steps"] == 12
+    for other in ([*hir, "--robot=ur5e"], [*dqn, f"--policy-weights={low}"]):
+        assert main(other) == 1 and "other settings" in capsys.readouterr().err

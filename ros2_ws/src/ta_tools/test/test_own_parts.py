@@ -137,7 +137,7 @@ def test_a_users_encoder_is_trained_and_makes_tokens(tmp_path):
 
     from ta_perception.encoders.catalogue import Tokenizer
     from ta_tools.palme import training
-    from ta_tools.palme.config import PRESETS
+    from ta_tools.palme.presets import PRESETS
 
     encoder = "my_parts.encoder:MeanPixel"
     config = replace(PRESETS["debug"], encoders=(encoder,), steps=1, layers=1, episodes=0)

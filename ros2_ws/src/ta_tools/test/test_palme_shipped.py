@@ -11,9 +11,9 @@ from ta_core.errors import ErrorCode
 from ta_interfaces.srv import Ask
 from ta_language_planner.palme.sentence import SCENE, Prompt
 from ta_tools.bench.tasks import KnownGoal
-from ta_tools.palme import tamp
 from ta_tools.palme.bundle import Bundle
 from ta_tools.palme.scoring import benchmarks, play
+from ta_tools.palme.tasks import tamp
 from ta_tools.parts import load_parts
 from ta_tools.probe import Probe
 from ta_tools.run import run_line

@@ -18,10 +18,10 @@ from ta_language_planner.palme.answers import answer
 from ta_language_planner.palme.piloting import Pilot
 from ta_language_planner.palme.sentence import Writing
 from ta_tools.bench.tasks import KnownGoal
-from ta_tools.palme import language_table, tamp
 from ta_tools.palme.labels import label
-from ta_tools.palme.questions import Oracle
-from ta_tools.palme.scenes import cluttered
+from ta_tools.palme.tasks import language_table, tamp
+from ta_tools.palme.tasks.questions import Oracle
+from ta_tools.palme.tasks.scenes import cluttered
 
 PROFILE = load_profile(robot_path("panda"))
 AREA = PROFILE.workspace

@@ -20,10 +20,11 @@ from ta_language_planner.palme.spelling import NOBODY, collate, visible
 from ta_learning.weights import load_weights
 from ta_perception.encoders.catalogue import Tokenizer
 from ta_tools.cli import main
-from ta_tools.palme import tamp, training
-from ta_tools.palme.config import PRESETS
+from ta_tools.palme import training
 from ta_tools.palme.packing import Batch, Packer
 from ta_tools.palme.passages import Passage
+from ta_tools.palme.presets import PRESETS
+from ta_tools.palme.tasks import tamp
 from ta_tools.probe import PATIENCE, Probe
 from ta_tools.session import private_session
 from torch.nn.functional import cross_entropy

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 from ta_tools import cli
 from ta_tools.vta import events, imagination, scoring, training
-from ta_tools.vta.recipes import COMPARISONS, SHIPPED
+from ta_tools.vta.presets import COMPARISONS, SHIPPED
 
 SEED = 77
 

@@ -143,4 +143,5 @@ def test_training_collects_its_data_resumes_and_gives_weights_that_load(tmp_path
     assert main(command) == main(command) == 0
     first, second = map(json.loads, capsys.readouterr().out.splitlines())
     assert first == second and ArmModel.load(tmp_path).alarm == first["alarm_nats"]
-    assert main([*command, "--seed", "1"]) == 1 and "other settings" in capsys.readouterr().err
+    for other in ("--seed=1", "--robot=ur5e"):
+        assert main([*command, other]) == 1 and "other settings" in capsys.readouterr().err

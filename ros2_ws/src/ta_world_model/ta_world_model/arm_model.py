@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any, cast
 
 import torch
-from ta_core.errors import ErrorCode, TaskError
-from ta_learning.weights import load_weights, save_weights
+from ta_learning.weights import open_weights, save_weights, shipped
 from torch import Tensor, nn
 
 from ta_world_model import relations, senses
@@ -16,6 +14,7 @@ from ta_world_model.hrssm import HRSSM, Config, Latents, Memory, Trace
 from ta_world_model.hrssm.layers import mlp
 
 NAME = "world_model"
+SHIPPED = shipped("ta_world_model")
 _HANDLED = 0.4
 
 
@@ -119,15 +118,10 @@ class ArmModel(nn.Module):
     @staticmethod
     def load(folder: Path | None = None) -> "ArmModel":
         """None is the shipped weights. Raises TaskError if they cannot be read."""
-        folder = folder or Path(str(resources.files("ta_world_model") / "weights"))
-        tensors, config = load_weights(folder, NAME)
-        try:
+        with open_weights(folder or SHIPPED, NAME, "world-model") as (tensors, config):
             model = ArmModel(Sizes(**config["sizes"]))
             model.alarm = float(config["alarm"])
             model.load_state_dict(tensors)
-        except (KeyError, TypeError, ValueError, RuntimeError):
-            message = f"The weights in {folder} do not fit. Name a `./ta train world-model` folder."
-            raise TaskError(ErrorCode.BAD_INPUT, message) from None
         return model.eval().requires_grad_(False)
 
 

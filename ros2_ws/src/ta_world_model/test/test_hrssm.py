@@ -96,12 +96,16 @@ def test_the_flat_rssm_has_one_segment_and_cannot_jump(inputs):
         flat.jump(memory.latents)
 
 
-def test_the_loss_reaches_every_weight_and_skips_padding(model, inputs):
+def test_noisy_imagination_gives_several_futures_around_the_likeliest(model, inputs):
+    latents, order = model.observe(*inputs)[1].latents, inputs[2][:, 0]
+    futures = torch.stack([model.jump(latents, order, noisy=True).abstract for _ in range(200)])
+    assert futures.std(0).min() > 0.05
+    assert_close(futures.mean(0), model.jump(latents, order).abstract, atol=0.2, rtol=0)
+
+
+def test_the_loss_reaches_every_weight(model, inputs):
     trace = model.train().observe(*inputs)[0]
-    error, present = torch.zeros(4, 12, 3), torch.tensor([True, True, False])
-    loss = Objective().loss(trace, error, 0.5, present)
-    assert loss == Objective().loss(trace, error + 99 * ~present, 0.5, present)
-    loss.backward()
+    Objective().loss(trace, torch.zeros(4, 12, 3), 0.5).backward()
     assert all(0 < weight.grad.abs().sum() < torch.inf for weight in model.parameters())
 
 

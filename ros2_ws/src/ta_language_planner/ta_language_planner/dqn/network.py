@@ -1,22 +1,20 @@
 """The high level's Q network: the value of each instruction, for any number of objects."""
 
 import math
-from importlib.resources import files
 from pathlib import Path
 
 import torch
 from ta_core.checker import Fact
-from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene
 from ta_core.workspace import Workspace
 from ta_learning.relational import mlp
-from ta_learning.weights import load_weights, save_weights
+from ta_learning.weights import open_weights, save_weights, shipped
 from torch import Tensor, nn
 
 from ta_language_planner.dqn.features import OBJECT, PAIR, observe
 from ta_language_planner.dqn.tasks import SOLO, Task
 
-SHIPPED = Path(str(files("ta_language_planner") / "dqn" / "weights"))
+SHIPPED = shipped("ta_language_planner.dqn")
 _NAME = "dqn"
 _ROUNDS = 2
 _TYPICAL_COUNT = 6
@@ -67,14 +65,9 @@ class Commander:
     @classmethod
     def load(cls, folder: Path | None = None) -> "Commander":
         """Raises TaskError if the folder holds no such weights. None is the shipped ones."""
-        folder = folder or SHIPPED
-        tensors, config = load_weights(folder, _NAME)
-        try:
+        with open_weights(folder or SHIPPED, _NAME, "dqn") as (tensors, config):
             loaded = cls(config["width"])
             loaded.network.load_state_dict(tensors)
-        except (KeyError, TypeError, RuntimeError) as error:
-            message = f"The weights in {folder} do not fit the network. Run `./ta train dqn` again."
-            raise TaskError(ErrorCode.BAD_INPUT, message) from error
         return loaded
 
     def save(self, folder: Path, training: dict[str, object]) -> None:

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib import import_module
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,7 +16,7 @@ from ta_core.scene import Scene
 from ta_core.signals import Frame
 from ta_core.tokens import SLOTS, Floats, Tokens, state_vectors
 from ta_learning.devices import send
-from ta_learning.weights import load_weights
+from ta_learning.weights import open_weights, shipped
 
 from ta_perception.encoders.base import Encoder, Encoding, Observation
 from ta_perception.encoders.lens import Lens, Picture
@@ -65,20 +64,20 @@ class Tokenizer:
     @classmethod
     def load(cls, profile: Profile, folder: Path | None, kind: str) -> "Tokenizer":
         """`folder` is one that `./ta train palme` wrote; None is the shipped weights."""
-        folder = folder or Path(str(files("ta_perception") / "weights"))
+        folder = folder or shipped("ta_perception")
         if not (path := folder / f"{file_name(kind)}.safetensors").exists():
             message = f"{folder} has no {kind} encoder. Run `./ta train palme --encoders {kind}`."
             raise TaskError(ErrorCode.BAD_INPUT, message)
-        tensors, config = load_weights(folder, file_name(kind))
-        encoder, ours = build(kind, config["backbone_shape"]), setting(profile)
-        for key, what in (("half_size", "work area"), ("lens", "camera or viewpoint")):
-            if config[key] != ours[key] and (encoder.sees or key == "half_size"):
-                message = (
-                    f"The encoder in {folder} was trained for another {what}. "
-                    "Run `./ta train palme` with this robot."
-                )
-                raise TaskError(ErrorCode.BAD_INPUT, message)
-        encoder.load_state_dict(tensors)
+        with open_weights(folder, file_name(kind), "palme") as (tensors, config):
+            encoder, ours = build(kind, config["backbone_shape"]), setting(profile)
+            for key, what in (("half_size", "work area"), ("lens", "camera or viewpoint")):
+                if config[key] != ours[key] and (encoder.sees or key == "half_size"):
+                    message = (
+                        f"The encoder in {folder} was trained for another {what}. "
+                        "Run `./ta train palme` with this robot."
+                    )
+                    raise TaskError(ErrorCode.BAD_INPUT, message)
+            encoder.load_state_dict(tensors)
         identity = f"{kind}-{hashlib.sha256(path.read_bytes()).hexdigest()[:8]}"
         return cls(encoder.eval().requires_grad_(False), identity, profile, Lens.of(profile))
 

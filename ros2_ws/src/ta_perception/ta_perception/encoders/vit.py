@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from ta_core.tokens import COLOR_WORDS, LOOKS, POSE
 from ta_learning.devices import mixed_precision
+from ta_learning.pretrained import pretrained
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, interpolate, max_pool2d
 from transformers import AutoModel, Dinov2Config, Dinov2Model
@@ -21,7 +22,7 @@ _SHAPE = ("hidden_size", "num_attention_heads", "patch_size")
 
 def pretrained_backbone(name: str) -> tuple[nn.Module, dict[str, Any]]:
     """The first layers of a DINOv2 model, and the settings that rebuild their shape."""
-    model = AutoModel.from_pretrained(name, dtype=torch.float32)
+    model = pretrained(AutoModel, name, dtype=torch.float32)
     del model.encoder.layer[LAYERS:]
     return model, {key: getattr(model.config, key) for key in _SHAPE}
 
@@ -34,8 +35,8 @@ class Backbone(nn.Module):
         self.width, self.patch = shape["hidden_size"], shape["patch_size"]
         self.side = size // self.patch
 
-    def start_from(self, pretrained: nn.Module) -> None:
-        weights, key = pretrained.state_dict(), "embeddings.position_embeddings"
+    def start_from(self, source: nn.Module) -> None:
+        weights, key = source.state_dict(), "embeddings.position_embeddings"
         first, grid = weights[key][:, :1], weights[key][:, 1:].mT
         grid = grid.unflatten(-1, (round(grid.shape[-1] ** 0.5), -1))
         grid = interpolate(grid, (self.side, self.side), mode="bicubic").flatten(2).mT

@@ -30,8 +30,8 @@ from ta_tools.bags.segmenting.changes import facts_of
 from ta_tools.bags.segmenting.survey import Survey, Task
 from ta_tools.language import training
 from ta_tools.language.judge import same_meaning
+from ta_tools.language.presets import PRESETS, PlannerConfig
 from ta_tools.language.sentences import Sentence, canonical, held_out
-from ta_tools.language.training import PlannerConfig
 
 _VARIANTS = 40
 """Of each sentence, with other colours and shapes, so that it is the wording that is learned."""
@@ -42,7 +42,7 @@ _RELATIONS = {side: relation for relation, side in RELATIONS.items()}
 
 def settings(preset: str, start: str | None) -> PlannerConfig:
     """A short, gentle run from the shipped weights, or from those in `start`."""
-    config, saved = training.PRESETS[preset], load_weights(Path(start or SHIPPED), NAME)[1]
+    config, saved = PRESETS[preset], load_weights(Path(start or SHIPPED), NAME)[1]
     return replace(
         config,
         lm=saved["lm"],

@@ -15,8 +15,9 @@ from ta_learning.weights import load_weights
 from ta_sim.clevr.episodes import Episodes
 from ta_sim.clevr.physics import PUSHES, Worlds
 
-from ta_tools.hal import comparisons, other_wordings
-from ta_tools.hal.recipes import SHIPPED, load_high, load_low
+from ta_tools.hal import comparisons
+from ta_tools.hal.low import other_wordings
+from ta_tools.hal.training import SHIPPED, load_high, load_low
 from ta_tools.hal_arm import scoring as arm
 
 _TIMED_WORLDS, _TIMED_STEPS = 256, 25

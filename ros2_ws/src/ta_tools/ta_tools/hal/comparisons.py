@@ -1,11 +1,11 @@
-"""The comparisons of the slides: every method from scratch, for equal time, with three seeds.
+"""HAL beside its ablations and its rivals: every method from scratch, for equal time.
 
 The low levels all train on the systematic split, so each run is scored on both of its sides.
 """
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -13,20 +13,22 @@ from typing import Any
 import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_learning.curves import Curves, draw_curves
+from ta_learning.run import Run
 from ta_sim.clevr.episodes import Episodes, play
 from ta_sim.clevr.physics import Worlds
 
-from ta_tools.hal import oracle
+from ta_tools.hal.baselines import oracle
 from ta_tools.hal.baselines.flat import Flat
 from ta_tools.hal.baselines.hiro import Hiro
 from ta_tools.hal.baselines.instructions import Autoencoded, NoRelabelling, OneHot, PaperRecipe
 from ta_tools.hal.baselines.option_critic import OptionCritic
-from ta_tools.hal.high_level import HighLevel
-from ta_tools.hal.learned_checker import LearnedLabels
-from ta_tools.hal.long_tasks import TaskAgent
-from ta_tools.hal.low_level import RED_ANCHOR, LowLevel
-from ta_tools.hal.pixels import FromPixels
-from ta_tools.hal.recipes import SHIPPED, Preset, load_low
+from ta_tools.hal.high.long_tasks import TaskAgent
+from ta_tools.hal.high.policy import HighLevel
+from ta_tools.hal.low.learned_checker import LearnedLabels
+from ta_tools.hal.low.pixels import FromPixels
+from ta_tools.hal.low.policy import RED_ANCHOR, LowLevel
+from ta_tools.hal.presets import Preset
+from ta_tools.hal.training import SHIPPED, load_low
 
 VERSION, SCORING_SEED = 1, 1000
 FILE = "comparisons.json"
@@ -40,7 +42,8 @@ _LOW: dict[str, type[LowLevel]] = {
     "autoencoded": Autoencoded,
 }
 _RIVALS: dict[str, type[TaskAgent]] = {"flat": Flat, "hiro": Hiro, "option-critic": OptionCritic}
-METHODS = (*_LOW, "hal", *_RIVALS, "oracle")
+_LEARNERS: dict[str, type] = {**_LOW, "hal": HighLevel, **_RIVALS}
+METHODS = (*_LEARNERS, "oracle")
 _PANELS = {
     "Instructions in 100 pushes, while exploring": tuple(_LOW),
     "Long tasks in 100 pushes, while exploring": ("hal", *_RIVALS),
@@ -58,6 +61,12 @@ def compare(
     """
     for method, seed in product(methods, seeds):
         result = folder / "compare" / method / str(seed) / "result.json"
+        if method != "oracle":  # A finished run with other settings must not stand for this one.
+            config = preset.compared_low if method in _LOW else preset.compared_high
+            Run(
+                result.parent,
+                {"method": _LEARNERS[method].__name__, **asdict(config), "seed": seed},
+            )
         if not result.exists():
             result.parent.mkdir(parents=True, exist_ok=True)
             result.write_text(json.dumps(_run(method, seed, preset, result.parent)))

@@ -10,13 +10,14 @@ from ta_core.grammar import parse, split_words
 from ta_language_planner.codec import plain
 from ta_language_planner.language_model import load_pretrained
 from ta_learning.devices import mixed_precision
-from ta_learning.run import Run
+from ta_learning.run import Run, Schedule
 from transformers import AutoModelForSeq2SeqLM
 
 from ta_tools.language.batches import Batch, Batches, Row
 from ta_tools.language.judge import same_meaning
+from ta_tools.language.presets import PlannerConfig
 from ta_tools.language.sentences import Sentence, canonical, held_out
-from ta_tools.language.training import PlannerConfig, loader_workers, with_adapter
+from ta_tools.language.training import loader_workers, with_adapter
 
 
 def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
@@ -26,28 +27,22 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
     tuned = with_adapter(model, config)
 
     def row(sentence: Sentence, _: random.Random) -> Row:
-        return tokenizer.encode(plain(sentence.text)), tokenizer.encode(
-            " ".join(split_words(str(sentence.goal)))
-        )
+        goal = " ".join(split_words(str(sentence.goal)))
+        return tokenizer.encode(plain(sentence.text)), tokenizer.encode(goal)
 
     def loss(batch: Batch) -> torch.Tensor:
         inputs, labels = (part.to(model.device) for part in batch)
         with mixed_precision(model.device):
             return tuned(input_ids=inputs, attention_mask=inputs != 0, labels=labels).loss
 
-    run.fit(
-        tuned,
-        config.schedule,
-        Batches(row, config.batch_size, config.seed, loader_workers(model)),
-        loss,
-    )
+    batches = Batches(row, config.batch_size, config.seed, loader_workers(model))
+    run.fit(tuned, Schedule.of(config), batches, loss)
     sentences = held_out("dev")[: config.calibration_sentences]
-    prompts = tokenizer([plain(s.text) for s in sentences], padding=True, return_tensors="pt").to(
-        model.device
-    )
-    goals = tokenizer.batch_decode(
-        tuned.generate(**prompts, max_new_tokens=120), skip_special_tokens=True
-    )
+    if not sentences:
+        return {"steps": run.step}
+    prompts = tokenizer([plain(s.text) for s in sentences], padding=True, return_tensors="pt")
+    written = tuned.generate(**prompts.to(model.device), max_new_tokens=120)
+    goals = tokenizer.batch_decode(written, skip_special_tokens=True)
     right = sum(_is_right(goal, sentence) for goal, sentence in zip(goals, sentences, strict=True))
     return {"dev_accuracy": right / len(sentences), "steps": run.step}
 

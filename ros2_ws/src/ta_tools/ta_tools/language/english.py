@@ -2,6 +2,7 @@
 
 import math
 from pydoc_data.topics import topics
+from statistics import fmean
 
 import torch
 from peft import PeftModel
@@ -45,10 +46,8 @@ def perplexity(
     paragraphs = [
         " ".join(p.split()) for name in sorted(topics) for p in topics[name].split("\n\n")
     ]
-    prose = list(dict.fromkeys(p for p in paragraphs if len(p) > 400 and p.count('"') < 5))[
-        :passages
+    prose = list(dict.fromkeys(p for p in paragraphs if len(p) > 400 and p.count('"') < 5))
+    encoded = [
+        torch.tensor([tokenizer.encode(p)[:128]], device=model.device) for p in prose[:passages]
     ]
-    encoded = [torch.tensor([tokenizer.encode(p)[:128]], device=model.device) for p in prose]
-    return math.exp(
-        sum(float(model(tokens, labels=tokens).loss) for tokens in encoded) / len(encoded)
-    )
+    return math.exp(fmean(float(model(ids, labels=ids).loss) for ids in encoded))

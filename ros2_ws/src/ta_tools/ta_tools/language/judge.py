@@ -109,13 +109,8 @@ def _random_table(goal: Goal, rng: random.Random) -> Scene:
         several = term.quantity is not None or not set(names) <= {*COLORS, *SHAPES, '"'}
         for _ in range(rng.randint(1, 3) if several else 1):
             color = next((n for n in names if n in COLORS), rng.choice(list(COLORS)))
-            looks.append(
-                (
-                    color,
-                    next((n for n in names if n in SHAPES), rng.choice(("cube", "cube", *SHAPES))),
-                    term.phrase if '"' in names else "",
-                )
-            )
+            shape = next((n for n in names if n in SHAPES), rng.choice(("cube", "cube", *SHAPES)))
+            looks.append((color, shape, term.phrase if '"' in names else ""))
     looks += [(rng.choice(list(COLORS)), rng.choice(SHAPES), "") for _ in range(rng.randint(1, 4))]
     rng.shuffle(looks)
     objects: list[SceneObject] = []

@@ -29,7 +29,7 @@ class Sentence:
 
 
 def held_out(split: str) -> list[Sentence]:
-    """ "dev" is for choosing and calibrating a model; "test" and "household" only score it."""
+    """The split `dev` chooses and calibrates a model. `test` and `household` only score it."""
     phrases = [phrase for path in voices(split) for phrase in read_voice(path)]
     literally = split == "household"
     return [Sentence(p.words, canonical(parse(p.meaning)), p.voice, literally) for p in phrases]

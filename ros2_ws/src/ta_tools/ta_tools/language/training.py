@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +24,13 @@ from ta_language_planner.language_model import load_pretrained
 from ta_language_planner.reader import NAME, Calibration
 from ta_learning.devices import mixed_precision
 from ta_learning.run import Run, Schedule
-from ta_learning.weights import load_weights, save_weights
+from ta_learning.weights import open_weights, save_weights
 from transformers import PreTrainedModel
 
 from ta_tools.language import english
 from ta_tools.language.batches import IGNORED, Batch, Batches, causal_row
 from ta_tools.language.judge import same_meaning
+from ta_tools.language.presets import PlannerConfig
 from ta_tools.language.sentences import Sentence, canonical, held_out
 
 _DRAFT_WEIGHT = 0.3
@@ -37,44 +38,9 @@ _ENGLISH_EVERY = 6
 _PEFT_PREFIX = "base_model.model."
 
 
-@dataclass(frozen=True)
-class PlannerConfig:
-    lm: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    start: str | None = None
-    """A folder of weights to go on from, in place of a new adapter."""
-    seed: int = 0
-    rank: int = 16
-    steps: int = 3000
-    minutes: float | None = None
-    """Ends the schedule early, for runs that are compared at equal time."""
-    batch_size: int = 192
-    learning_rate: float = 2e-3
-    english_passages: int = 1024
-    """How much of the model's own prose is replayed; zero replays none."""
-    calibration_sentences: int | None = None
-    """None takes all of the dev voices."""
-
-    @property
-    def schedule(self) -> Schedule:
-        return Schedule(self.steps, self.learning_rate, self.minutes)
-
-
-PRESETS = {
-    "gpu": PlannerConfig(),
-    "laptop": PlannerConfig(steps=3000, batch_size=16, learning_rate=1e-3, english_passages=128),
-    "debug": PlannerConfig(
-        rank=2, steps=3, batch_size=2, english_passages=2, calibration_sentences=0
-    ),
-}
-
-
 def with_adapter(model: PreTrainedModel, config: PlannerConfig) -> PeftModel:
     torch.manual_seed(config.seed)
-    lora = LoraConfig(
-        r=config.rank,
-        lora_alpha=config.rank,
-        target_modules="all-linear",
-    )
+    lora = LoraConfig(r=config.rank, lora_alpha=config.rank, target_modules="all-linear")
     return get_peft_model(model, lora)
 
 
@@ -119,17 +85,12 @@ def train(config: PlannerConfig, folder: Path, own: Sequence[Sentence] = ()) -> 
         loader_workers(model),
         own,
     )
-    run.fit(tuned, config.schedule, batches, loss)
+    run.fit(tuned, Schedule.of(config), batches, loss)
     adapter = {
         k.removeprefix(_PEFT_PREFIX): v
         for k, v in get_peft_model_state_dict(tuned, save_embedding_layers=False).items()
     }
-    record = {
-        **asdict(config),
-        "steps_run": run.step,
-        "minutes_run": round(run.seconds / 60, 1),
-        "device": model.device.type,
-    }
+    record = {**asdict(config), **run.spent, "device": model.device.type}
     calibration, accuracy = _calibrate(
         tuned.merge_and_unload(), codec, config.calibration_sentences
     )
@@ -138,11 +99,11 @@ def train(config: PlannerConfig, folder: Path, own: Sequence[Sentence] = ()) -> 
 
 
 def _continue_from(folder: Path, tuned: PeftModel, config: PlannerConfig) -> None:
-    adapter, saved = load_weights(folder, NAME)
-    if (saved["lm"], saved["rank"]) != (config.lm, config.rank):
-        message = f"To go on from {folder}, pass --lm {saved['lm']} --rank {saved['rank']}."
-        raise TaskError(ErrorCode.BAD_INPUT, message)
-    set_peft_model_state_dict(tuned, {_PEFT_PREFIX + key: value for key, value in adapter.items()})
+    with open_weights(folder, NAME, "planner") as (adapter, saved):
+        if (saved["lm"], saved["rank"]) != (config.lm, config.rank):
+            message = f"To go on from {folder}, pass --lm {saved['lm']} --rank {saved['rank']}."
+            raise TaskError(ErrorCode.BAD_INPUT, message)
+        set_peft_model_state_dict(tuned, {_PEFT_PREFIX + k: v for k, v in adapter.items()})
 
 
 def _calibrate(

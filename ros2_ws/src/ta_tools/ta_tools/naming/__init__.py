@@ -1,1 +1,1 @@
-"""What naming and `ask` ship: the vectors of everyday nouns, and the router of questions."""
+"""The everyday nouns that a phrase competes with."""

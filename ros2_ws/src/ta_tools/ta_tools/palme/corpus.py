@@ -14,12 +14,12 @@ from pathlib import Path
 from ta_core.workspace import Workspace
 from tqdm import tqdm
 
-from ta_tools.palme import language_table, tamp
-from ta_tools.palme.goals import goal_exchange
 from ta_tools.palme.labels import label
 from ta_tools.palme.passages import Passage
-from ta_tools.palme.questions import Asker
-from ta_tools.palme.scenes import cluttered
+from ta_tools.palme.tasks import language_table, tamp
+from ta_tools.palme.tasks.goals import goal_exchange
+from ta_tools.palme.tasks.questions import Asker
+from ta_tools.palme.tasks.scenes import cluttered
 
 _CHUNK = 80
 

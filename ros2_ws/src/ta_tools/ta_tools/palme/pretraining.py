@@ -22,9 +22,9 @@ from ta_perception.encoders.lens import Lens, Picture
 from torch import Tensor
 from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits
 
-from ta_tools.palme.config import PalmeConfig
 from ta_tools.palme.passages import Passage
-from ta_tools.palme.scenes import PERCEPTION_ERROR
+from ta_tools.palme.presets import PalmeConfig
+from ta_tools.palme.tasks.scenes import PERCEPTION_ERROR
 
 _HELD_OUT = 0.02
 _OBJECTS = {"state": 240, "image": 40}
@@ -66,10 +66,8 @@ def _stacked(passages: Sequence[Passage]) -> list[Tensor]:
         assert passage.labels
         n = len(passage.state)
         state[k, :n], present[k, :n] = passage.state, True
-        properties[k, :n], relations[k, :n, :n] = (
-            passage.labels.properties,
-            passage.labels.relations,
-        )
+        properties[k, :n] = passage.labels.properties
+        relations[k, :n, :n] = passage.labels.relations
     return [torch.from_numpy(part) for part in (state, present, properties, relations)]
 
 
@@ -164,5 +162,5 @@ def pretrain(
     names = ("position_error_mm", "wrong_looks", "wrong_properties", "wrong_relations")
     scores = dict(zip(names, torch.cat(wrong).mean(0).tolist(), strict=True))
     record = settings | catalogue.setting(profile) | {"backbone_shape": shape}
-    record |= {"steps_run": run.step, "minutes_run": round(run.seconds / 60, 1)}
+    record |= run.spent
     save_weights(shared, name, encoder.state_dict(), record | {"scores_per_object": scores})

@@ -16,12 +16,12 @@ from ta_language_planner.palme.sentence import SCENE, Prompt, Writing
 from ta_language_planner.palme.steps import spoken
 from ta_perception.encoders.catalogue import Tokenizer
 
-from ta_tools.palme import language_table, tamp
-from ta_tools.palme.goals import goal_exchange
 from ta_tools.palme.labels import label
 from ta_tools.palme.passages import Episode
-from ta_tools.palme.questions import Asker
-from ta_tools.palme.scenes import as_perceived, cluttered
+from ta_tools.palme.tasks import language_table, tamp
+from ta_tools.palme.tasks.goals import goal_exchange
+from ta_tools.palme.tasks.questions import Asker
+from ta_tools.palme.tasks.scenes import as_perceived, cluttered
 
 _VIEWS_AT_ONCE = 16
 _PROMPTS_AT_ONCE = {"cuda": 500, "cpu": 32}

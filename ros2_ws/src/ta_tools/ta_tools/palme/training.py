@@ -24,11 +24,11 @@ from ta_perception.encoders.catalogue import Tokenizer, file_name
 from torch import Tensor, nn
 
 from ta_tools.language import english
-from ta_tools.palme import recipes
-from ta_tools.palme.config import MIXTURES, PalmeConfig
+from ta_tools.palme import tuning
 from ta_tools.palme.corpus import corpus
 from ta_tools.palme.packing import UNSCORED, Batch, Packer
 from ta_tools.palme.passages import Passage
+from ta_tools.palme.presets import MIXTURES, PalmeConfig
 from ta_tools.palme.pretraining import blurred, pretrain
 from ta_tools.palme.scoring import score
 
@@ -107,7 +107,7 @@ def untrained_model(
     settings = asdict(config) | {"patches": patches, "vocabulary": [codec.end, *sorted(tokens)]}
     if config.start:
         saved = load_weights(Path(config.start), NAME)[1]
-        differ = [key for key in _SHAPE if saved[key] != settings[key]]
+        differ = [key for key in _SHAPE if saved.get(key) != settings[key]]
         if differ or not tokens <= {*saved["vocabulary"]}:
             message = (
                 f"Cannot go on from {config.start}: it differs in {(*differ, 'its words')[0]}."
@@ -129,11 +129,11 @@ def train(config: PalmeConfig, folder: Path, shared: Path | None = None) -> dict
     model = untrained_model(config, passages, tokenizers[0])
     prose = None
     if config.english_passages and config.mixture == "all" and config.recipe != "frozen":
-        prose = recipes.PlainText(model, own_prose(config, shared))
+        prose = tuning.PlainText(model, own_prose(config, shared))
     torch.manual_seed(config.seed)
-    pretrained = recipes.prepare(model, config.recipe, config.rank)
+    pretrained = tuning.prepare(model, config.recipe, config.rank)
     if config.start:
-        recipes.restore(model, load_weights(Path(config.start), NAME)[0])
+        tuning.restore(model, load_weights(Path(config.start), NAME)[0])
     seed = f"{config.seed} {run.team.rank}{' again' * bool(config.start)}"
     mixture = {task: share for task, share in MIXTURES[config.mixture].items() if task in passages}
     packer = Packer(model, passages, mixture, config.rows, seed)
@@ -145,14 +145,13 @@ def train(config: PalmeConfig, folder: Path, shared: Path | None = None) -> dict
             value = value + prose.drift(_TEXT_PASSAGES)
         return value
 
-    schedule = Schedule(config.steps, config.learning_rate, config.minutes)
+    schedule = Schedule.of(config)
     with disable_input_dtype_casting(model):
-        run.fit(model, schedule, packer, loss, pretrained, recipes.matrices(model, pretrained))
+        run.fit(model, schedule, packer, loss, pretrained, tuning.matrices(model, pretrained))
     if not run.team.leads:
         return {}
     record = {**model.config, "device": model.lm.device.type, "processes": run.team.size}
-    record |= {"steps_run": run.step, "minutes_run": round(run.seconds / 60, 1)}
-    save_weights(folder, NAME, recipes.learned(model), record)
+    save_weights(folder, NAME, tuning.learned(model), record | run.spent)
     for path in (p for kind in config.encoders for p in shared.glob(f"{file_name(kind)}.*")):
         shutil.copy(path, folder)
     if not config.episodes:

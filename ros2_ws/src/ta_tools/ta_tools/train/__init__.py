@@ -1,6 +1,7 @@
 """`./ta train PART`: each part is a module with `add_arguments` and `train`.
 
-Weights go into a run folder. The shipped ones are never overwritten.
+A part's own package holds its settings in `presets.py`, and its learning in `training.py`. Weights
+go into a run folder. The shipped ones are never overwritten.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import sys
 from ta_core.documents import DocumentError
 from ta_core.errors import TaskError
 from ta_core.plugins import FORM, blamed_on, is_plugin, plugin_class
+from ta_sim.rendering import GraphicsError
 
 from ta_tools.bags.messages import BagError
 from ta_tools.cli import choose
@@ -37,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     try:
         scores = _train_plugin(args) if is_plugin(args.part) else _train(args)
-    except (TaskError, DocumentError, BagError, OSError) as error:
+    except (TaskError, DocumentError, BagError, GraphicsError, OSError) as error:
         print(" ".join(str(error).split()), file=sys.stderr)
         return 1
     if scores:  # Under torchrun, only the first process has any.

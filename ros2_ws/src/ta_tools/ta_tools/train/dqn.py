@@ -3,21 +3,20 @@
 import argparse
 from pathlib import Path
 
-from ta_bringup.data import robot_path
-from ta_core.profile import load_profile
-from ta_low_level.hir.policy import LearnedChooser
-
-from ta_tools.hal_arm import high_level
-from ta_tools.hal_arm.options import add_training_arguments, chosen_config
+from ta_tools.hal_arm.dqn import training
+from ta_tools.hal_arm.dqn.presets import PRESETS
+from ta_tools.train import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_training_arguments(parser, "dqn", high_level.PRESETS)
+    options.add_run_arguments(parser, "dqn", PRESETS, "default")
+    options.add_settings(parser, "seed", "steps", "minutes")
+    options.add_robot_argument(parser)
     parser.add_argument(
         "--policy-weights", type=Path, help="a folder from `./ta train hir`, for the low level"
     )
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
-    config, profile = chosen_config(args, high_level.PRESETS), load_profile(robot_path(args.robot))
-    return high_level.train(config, profile, LearnedChooser.load(args.policy_weights), args.out)
+    config = options.chosen(PRESETS[args.preset], args)
+    return training.train(config, options.profile_of(args), args.policy_weights, args.out)

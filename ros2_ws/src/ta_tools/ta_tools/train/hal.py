@@ -2,23 +2,21 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from ta_tools.hal import comparisons
-from ta_tools.hal.high_level import HighLevel
-from ta_tools.hal.low_level import LowLevel
-from ta_tools.hal.recipes import PRESETS, fit, load_low
+from ta_tools.hal.high.policy import HighLevel
+from ta_tools.hal.low.policy import LowLevel
+from ta_tools.hal.presets import PRESETS
+from ta_tools.hal.training import fit, load_low
+from ta_tools.train import options
 
 _SHIPPED_STAGES = ("low", "mixed", "high")
 _TUNING_SEED = 500
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--preset", choices=PRESETS, default="laptop")
-    parser.add_argument("--out", type=Path, default=Path("runs/hal"), help="resumes if it exists")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--minutes", type=float, help="of one core, for each run")
+    options.add_run_arguments(parser, "hal", PRESETS, "laptop")
+    options.add_settings(parser, "seed", minutes=(float, "of one core, for each run"))
     parser.add_argument(
         "--stages",
         nargs="+",
@@ -39,24 +37,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def train(args: argparse.Namespace) -> dict[str, float]:
-    given: dict[str, Any] = {"seed": args.seed} | (
-        {"minutes": args.minutes} if args.minutes else {}
-    )
     preset, figures = PRESETS[args.preset], {}
     for name, start in zip(preset.lows, (None, *preset.lows), strict=False):
         if name in args.stages:
-            low = LowLevel(replace(preset.lows[name], **given))
+            low = LowLevel(options.chosen(preset.lows[name], args))
             figures[f"{name}_minutes"] = fit(low, args.out, name, start)
             figures[f"{name}_instructions"] = float(low.score(preset.episodes, _TUNING_SEED).mean())
     if "high" in args.stages:
         lows = load_low(args.out), load_low(args.out, "mixed")
-        high = HighLevel(replace(preset.high, **given), *lows)
+        high = HighLevel(options.chosen(preset.high, args), *lows)
         figures["high_minutes"] = fit(high, args.out, "high")
         figures |= high.score(preset.episodes, _TUNING_SEED)
     if "compare" in args.stages:
-        low_config = replace(preset.compared_low, **given)
-        high_config = replace(preset.compared_high, **given)
+        low_config = options.chosen(preset.compared_low, args)
+        high_config = options.chosen(preset.compared_high, args)
         preset = replace(preset, compared_low=low_config, compared_high=high_config)
-        seeds = range(args.seed, args.seed + args.repeats)
+        seeds = range(low_config.seed, low_config.seed + args.repeats)
         figures |= comparisons.compare(args.methods, seeds, preset, args.out)
     return figures

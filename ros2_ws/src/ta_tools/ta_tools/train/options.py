@@ -2,14 +2,60 @@
 
 import argparse
 import math
+from collections.abc import Collection
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any, TypeVar
 
+from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.profile import Profile, load_profile
 
 from ta_tools.bags.options import add_source_arguments
 
+Config = TypeVar("Config", bound=Any)
+
+_SETTINGS = {
+    "seed": (int, "of the weights and the data"),
+    "steps": (int, "how many batches to train on"),
+    "minutes": (float, "end the schedule after this long on one core"),
+    "learning_rate": (float, "at its peak"),
+    "batch_size": (int, "sentences in a batch, on average"),
+    "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
+    "rank": (int, "of the adapter"),
+    "start": (str, "a folder of weights to go on from"),
+    "english_passages": (int, "how much plain text to train on as well; 0 for none"),
+}
 _MAY_BE_ZERO = ("seed", "english_passages")
 _LARGEST = 2**31 - 1
+
+
+def add_run_arguments(
+    parser: argparse.ArgumentParser, part: str, presets: Collection[str], default: str | None
+) -> None:
+    meaning = f"debug takes seconds; by default {default or 'the one for this machine'}"
+    parser.add_argument("--preset", choices=presets, default=default, help=meaning)
+    parser.add_argument("--out", type=Path, default=Path("runs", part), help="resumes if it exists")
+
+
+def add_settings(parser: argparse.ArgumentParser, *shared: str, **own: tuple[type, str]) -> None:
+    """Options for `chosen`: some that parts share, and the type and meaning of the part's own."""
+    for name, (kind, meaning) in ({name: _SETTINGS[name] for name in shared} | own).items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=kind, help=meaning)
+
+
+def chosen(preset: Config, args: argparse.Namespace) -> Config:
+    """Each option that was given takes the place of the preset's field of the same name."""
+    given = {field.name: getattr(args, field.name, None) for field in fields(preset)}
+    return replace(preset, **{name: value for name, value in given.items() if value is not None})
+
+
+def add_robot_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--robot", default="panda", help="a profile's name or path")
+
+
+def profile_of(args: argparse.Namespace) -> Profile:
+    return load_profile(robot_path(args.robot))
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,9 +93,8 @@ def check(args: argparse.Namespace, may_be_zero: tuple[str, ...] = ()) -> None:
 
 def check_folders(args: argparse.Namespace) -> None:
     for name in ("out", "shared"):
-        if (folder := getattr(args, name, None)) and (
-            fault := _fault(Path(folder).resolve(), args)
-        ):
+        folder = getattr(args, name, None)
+        if folder and (fault := _fault(Path(folder).resolve(), args)):
             raise TaskError(ErrorCode.BAD_INPUT, f"--{name} {fault}. Name another folder.")
 
 

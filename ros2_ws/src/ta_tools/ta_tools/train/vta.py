@@ -3,26 +3,20 @@
 import argparse
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 from ta_core.errors import ErrorCode, TaskError
 from ta_learning.weights import load_weights
 
+from ta_tools.train import options
 from ta_tools.vta import pictures, scoring, training
-from ta_tools.vta.recipes import PRESETS, SHIPPED
+from ta_tools.vta.presets import PRESETS, SHIPPED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--preset",
-        choices=PRESETS,
-        default="shipped",
-        help="the models that ship, those that they are compared with, or a few steps of each kind",
-    )
+    options.add_run_arguments(parser, "vta", PRESETS, "shipped")
+    options.add_settings(parser, "seed", minutes=(float, "give each run this long on a core"))
+    parser.set_defaults(seed=0)
     parser.add_argument("--only", nargs="+", metavar="RUN", help="some of the preset's runs")
-    parser.add_argument("--out", type=Path, default=Path("runs/vta"), help="resumes if it exists")
-    parser.add_argument("--seed", type=int, default=0, help="seeds the weights and the sequences")
-    parser.add_argument("--minutes", type=float, help="give each run this long on a core instead")
     parser.add_argument("--episodes", type=int, default=100, help="journeys to score in the maze")
 
 

@@ -51,10 +51,8 @@ def compare(model: HRSSM, flat: HRSSM, rng: np.random.Generator) -> dict[str, fl
     # The context spans a junction, since one view does not tell the model how far along it is.
     seen = views(rng, poses[:, : longest + 1].ravel()).unflatten(0, (_FUTURES, -1)) / 255
     past = one_hot(actions[:, : longest + 1])
-    start, flat_start = (
-        model.observe(seen, past, past)[1].latents,
-        flat.observe(seen, past)[1].latents,
-    )
+    start = model.observe(seen, past, past)[1].latents
+    flat_start = flat.observe(seen, past)[1].latents
     poses, actions = poses[:, longest:], actions[:, longest:]
     entries = np.stack([1 + np.flatnonzero(world.depth[row[1:]] == 0)[:_JUMPS] for row in poses])
     horizon = round(entries[:, -1].mean())

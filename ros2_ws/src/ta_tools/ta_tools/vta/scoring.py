@@ -10,10 +10,10 @@ from ta_world_model.hrssm import HRSSM
 
 from ta_tools.vta import events, imagination, training, worlds
 from ta_tools.vta.navigation import Budget, navigate
-from ta_tools.vta.recipes import COMPARISONS
+from ta_tools.vta.presets import COMPARISONS
 
 VERSION = 1  # of scores.json
-RECORDED = Path(__file__).with_name("scores.json")
+RECORDED = training.SHIPPED.with_name("scores.json")
 TOLERANCE = 1  # frames
 _SEQUENCES, _FRAMES = 100, 40
 _EPISODES = 100

@@ -9,15 +9,15 @@ import numpy as np
 import torch
 from ta_learning.devices import best_device, fastest_dtype
 from ta_learning.run import Run, Schedule
-from ta_learning.weights import load_weights, save_weights
+from ta_learning.weights import open_weights, save_weights, shipped
 from ta_world_model.hrssm import HRSSM, Config, Objective, Trace
 from ta_world_model.hrssm.layers import mlp
 
 from ta_tools.vta import worlds
 from ta_tools.vta.networks import ImageEncoder, PaletteDecoder, TokenDecoder
-from ta_tools.vta.recipes import Recipe
+from ta_tools.vta.presets import Recipe
 
-SHIPPED = Path(__file__).with_name("weights")
+SHIPPED = shipped("ta_tools.vta")
 
 
 def build(recipe: Recipe) -> HRSSM:
@@ -40,7 +40,6 @@ def fit(recipe: Recipe, folder: Path, name: str) -> HRSSM:
     dtype = fastest_dtype(device)
     torch.manual_seed(recipe.seed)
     model = build(recipe).to(device)
-    schedule = Schedule(recipe.steps, recipe.learning_rate, recipe.minutes)
     stores = {"balls": worlds.stored_ball_images, "maze": worlds.stored_maze_walks}
     draw = stores[recipe.world](recipe.seed) if recipe.world in stores else worlds.ball_tokens
 
@@ -50,7 +49,7 @@ def fit(recipe: Recipe, folder: Path, name: str) -> HRSSM:
             yield draw(rng, recipe.batch_size, recipe.frames).on(device, dtype)
 
     def loss(batch: worlds.Batch) -> torch.Tensor:
-        progress, seen = schedule.share(run.step, run.seconds), batch.observations
+        progress, seen = run.share, batch.observations
         # Tokens stay in fp32: their model is too small to gain from bf16.
         with torch.autocast(device.type, torch.bfloat16, enabled=seen.dtype == torch.bfloat16):
             trace = observe(model, batch, recipe.objective.temperature(progress))
@@ -58,7 +57,7 @@ def fit(recipe: Recipe, folder: Path, name: str) -> HRSSM:
         error = (misses * misses).sum(-1).float() / (2 * recipe.deviation**2)
         return recipe.objective.loss(trace, error, progress)
 
-    run.fit(model, schedule, batches, loss)
+    run.fit(model, Schedule.of(recipe), batches, loss)
     spent = {"steps_taken": run.step, "core_seconds": round(run.seconds, 1)}
     save_weights(folder, name, model.state_dict(), {"recipe": asdict(recipe), **spent})
     return load(name, folder)
@@ -66,9 +65,9 @@ def fit(recipe: Recipe, folder: Path, name: str) -> HRSSM:
 
 def load(name: str, folder: Path = SHIPPED) -> HRSSM:
     """On the CPU, ready to use."""
-    tensors, saved = load_weights(folder, name)
-    fields = saved["recipe"]
-    parts = {"model": Config(**fields["model"]), "objective": Objective(**fields["objective"])}
-    model = build(Recipe(**{**fields, **parts}))
-    model.load_state_dict(tensors)
+    with open_weights(folder, name, "vta") as (tensors, saved):
+        fields = saved["recipe"]
+        parts = {"model": Config(**fields["model"]), "objective": Objective(**fields["objective"])}
+        model = build(Recipe(**{**fields, **parts}))
+        model.load_state_dict(tensors)
     return model.eval().requires_grad_(False)

@@ -21,15 +21,9 @@ from ta_tools.bags.options import Source, bags_in, fingerprint
 from ta_tools.bags.segments import Segment
 from ta_tools.world_model.collection import Tracks
 from ta_tools.world_model.play import play
-from ta_tools.world_model.recipe import Recipe
+from ta_tools.world_model.presets import Recipe
 from ta_tools.world_model.recording import Recording
 from ta_tools.world_model.training import WINDOW, Trainer, outcome_accuracy, transitions
-
-PRESETS = {
-    "debug": Recipe(tasks=0, moves=20, segment_steps=4, expectation_steps=4, outcome_steps=0),
-    "laptop": Recipe(tasks=0, moves=400, segment_steps=300, expectation_steps=400, outcome_steps=0),
-}
-"""`moves` only score the imagination."""
 
 _LONGEST = 60
 """Views, after which a stretch ends at the next moment between two moves."""

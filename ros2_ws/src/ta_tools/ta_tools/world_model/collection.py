@@ -1,4 +1,4 @@
-"""Collects the training data, or finds it in the run's folder."""
+"""Collects the training data, or finds it in the run's folder, named for how it was made."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ def watch_chores(profile: Profile, folder: Path, seed: int, count: int) -> list[
     folder.mkdir(parents=True, exist_ok=True)
     recordings = []
     for number in tqdm(range(count), "watching the arm", mininterval=5):
-        if not (path := folder / f"{number}.json").exists():
+        if not (path := folder / f"{profile.name}-{seed}-{number}.json").exists():
             recording, _ = record(profile, *chore(profile, seed, number), number, Parts())
             write_safely(path, recording.to_json().encode())
         recordings.append(Recording.from_json(path.read_bytes()))
@@ -74,8 +74,9 @@ def play_moves(folder: Path, seed: int, count: int) -> Tensor:
     folder.mkdir(parents=True, exist_ok=True)
     shards = []
     for number, start in enumerate(tqdm(range(0, count, _SHARD), "playing", mininterval=5)):
-        if not (path := folder / f"{number}.npy").exists():
-            moves = play(np.random.default_rng([seed, number]), min(_SHARD, count - start))
+        size = min(_SHARD, count - start)
+        if not (path := folder / f"{seed}-{number}-{size}.npy").exists():
+            moves = play(np.random.default_rng([seed, number]), size)
             np.save(partial := folder / "partial.npy", moves)
             partial.replace(path)
         shards.append(np.load(path))

@@ -17,7 +17,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from ta_tools.world_model.collection import Tracks, play_moves, watch_chores
 from ta_tools.world_model.play import ASTRAY
-from ta_tools.world_model.recipe import Recipe
+from ta_tools.world_model.presets import Recipe
 
 Loss = Callable[[Generator], Tensor]
 WINDOW = 16
@@ -34,7 +34,8 @@ _TASKS_PER_ALARM = 40
 
 def train(recipe: Recipe, profile: Profile, folder: Path) -> dict[str, float]:
     """Resumes in `folder`, and leaves the weights there. Scores are on data that was held out."""
-    Run(folder / "segments", asdict(recipe))  # Refuses another recipe's folder before collecting.
+    settings = {"robot": profile.name}
+    Run(folder / "segments", asdict(recipe) | settings)  # Refuses another run's folder at once.
     recordings = watch_chores(profile, folder / "tasks", recipe.seed, recipe.tasks)
     split, device = recipe.tasks * 3 // 4, best_device()
     seen, unseen = Tracks.of(profile, recordings[:split]), Tracks.of(profile, recordings[split:])
@@ -42,12 +43,13 @@ def train(recipe: Recipe, profile: Profile, folder: Path) -> dict[str, float]:
     held_out = len(moves) // 20
 
     torch.manual_seed(recipe.seed)
-    trainer = Trainer(ArmModel(recipe.sizes).to(device), recipe, folder)
+    trainer = Trainer(ArmModel(recipe.sizes).to(device), recipe, folder, settings)
     trainer.learn_segments(seen)
     trainer.learn_expectations(seen)
     trainer.learn_outcomes(moves[held_out:])
     model = trainer.model
-    highest = surprises(model, unseen).topk((recipe.tasks - split) // _TASKS_PER_ALARM + 1).values
+    surprises = model.surprise(*transitions(model, unseen))
+    highest = surprises.topk((recipe.tasks - split) // _TASKS_PER_ALARM + 1).values
     model.alarm = round(max(float(highest[-1]) + 0.01, _LEAST_ALARM), 2)
     model.save(folder, asdict(recipe))
     return {
@@ -58,11 +60,11 @@ def train(recipe: Recipe, profile: Profile, folder: Path) -> dict[str, float]:
 
 class Trainer:
     def __init__(
-        self, model: ArmModel, recipe: Recipe, folder: Path, settings: dict[str, Any] | None = None
+        self, model: ArmModel, recipe: Recipe, folder: Path, settings: dict[str, Any]
     ) -> None:
         """A run resumes only under the same recipe and `settings`."""
         self.model, self._recipe, self._folder = model, recipe, folder
-        self._settings = asdict(recipe) | (settings or {})
+        self._settings = asdict(recipe) | settings
         self._device = next(model.parameters()).device
         self._progress = 0.0
 
@@ -139,7 +141,7 @@ class Trainer:
 
         def batches(first: int) -> Iterator[Generator]:
             for step in count(first):
-                self._progress = schedule.share(step, run.seconds)
+                self._progress = run.share
                 yield torch.manual_seed(self._recipe.seed * 1_000_003 + step)
 
         run.fit(self.model, schedule, batches, loss)
@@ -168,11 +170,6 @@ def transitions(model: ArmModel, tracks: Tracks) -> list[Tensor]:
         part[:, 1:].to(device) for part in (tracks.circumstances, tracks.shift, tracks.closing)
     ]
     return [part[tracks.present[:, 1:]] for part in (before, *later)]
-
-
-@torch.no_grad()
-def surprises(model: ArmModel, tracks: Tracks) -> Tensor:
-    return model.surprise(*transitions(model, tracks))
 
 
 @torch.no_grad()

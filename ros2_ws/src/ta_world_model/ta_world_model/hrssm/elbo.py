@@ -25,19 +25,12 @@ class Objective:
         """Of the Gumbel-softmax, as training goes from 0 to 1."""
         return float(self.last_temperature**progress)
 
-    def loss(
-        self, trace: Trace, error: Tensor, progress: float = 1.0, present: Tensor | None = None
-    ) -> Tensor:
-        """Nats a frame and slot. `error` is -log p(x | latents), shaped (batch, time, slots).
-
-        `present` has that shape too, or broadcasts to it, and is false for padding.
-        """
+    def loss(self, trace: Trace, error: Tensor, progress: float = 1.0) -> Tensor:
+        """Nats a frame and slot. `error` is -log p(x | latents), shaped (batch, time, slots)."""
         cost = error + self.state_weight * trace.state_kl + self.abstract_weight * trace.abstract_kl
         if trace.latents.abstract.shape[-1]:
             cost = cost + self._boundary_cost(trace, progress)
-        if present is None:
-            return cost.mean()
-        return cost[present.expand_as(cost)].mean()
+        return cost.mean()
 
     def _boundary_cost(self, trace: Trace, progress: float) -> Tensor:
         logit, fired = trace.boundary_logit, trace.latents.boundary[..., 0]

@@ -16,20 +16,16 @@ from ta_world_model.hrssm.transitions import AbstractTransition, StateTransition
 class HRSSM(nn.Module):
     """`encoder` maps observations to (batch, time, slots, embedding); `decoder` reads `Latents`.
 
-    Slots share weights and are otherwise apart. To let one bear on another's next segment, give a
-    `mixer` from (..., slots, abstract + abstract action) to (..., slots, belief).
-
-    The action at a time is the one that led to that frame. Actions may have one slot for all.
+    Slots share weights and are otherwise apart. The action at a time is the one that led to that
+    frame, and may have one slot for all. With `noisy`, imagination samples from the priors.
     """
 
-    def __init__(
-        self, config: Config, encoder: nn.Module, decoder: nn.Module, mixer: nn.Module | None = None
-    ) -> None:
+    def __init__(self, config: Config, encoder: nn.Module, decoder: nn.Module) -> None:
         super().__init__()
         self.config, self.encoder, self.decoder = config, encoder, decoder
         self.posterior = Posterior(config)
         self.frames = StateTransition(config)
-        self.segments = AbstractTransition(config, mixer) if config.hierarchical else None
+        self.segments = AbstractTransition(config) if config.hierarchical else None
 
     def observe(
         self,
@@ -71,10 +67,8 @@ class HRSSM(nn.Module):
         expected, prior_logit = self.frames.prior(carried, inputs[0])
         going_on, anew = posterior.kl(expected), posterior.kl(self.frames.prior(restarts)[0])
 
-        latents, fired = (
-            Latents(boundary, abstract, abstract_belief, state, belief),
-            boundary[..., 0],
-        )
+        latents = Latents(boundary, abstract, abstract_belief, state, belief)
+        fired = boundary[..., 0]
         trace = Trace(
             latents,
             boundary_logit=logit[..., 0],

@@ -10,10 +10,10 @@ from ta_world_model.hrssm.layers import Gaussian, Recurrence, layer, mlp
 class AbstractTransition(nn.Module):
     """p(z | earlier segments, abstract action). It never reads s, which is what lets it jump."""
 
-    def __init__(self, config: Config, mixer: nn.Module | None) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
         size, inputs = config.belief_size, config.abstract_size + config.abstract_action_size
-        self.mixer = mixer or layer(inputs, size)
+        self.mixer = layer(inputs, size)
         self.recurrence = Recurrence(size)
         self.head = mlp(size, size, 2 * config.abstract_size)
 

@@ -1,1 +1,1 @@
-"""What HAL is compared with. None of these ships."""
+"""What HAL is compared with. None of these has shipped weights."""

@@ -5,9 +5,9 @@ from ta_sim.clevr.objects import Integers
 from ta_sim.clevr.physics import DIRECTIONS
 from torch import nn
 
-from ta_tools.hal.long_tasks import TaskAgent, TaskWorlds
+from ta_tools.hal.high.long_tasks import TaskAgent, TaskWorlds
+from ta_tools.hal.high.network import ObjectQ
 from ta_tools.hal.mirror import mirror_pushes
-from ta_tools.hal.task_network import ObjectQ
 
 
 class Flat(TaskAgent):

@@ -16,9 +16,9 @@ from ta_sim.clevr.physics import DIRECTIONS
 from torch import Tensor, nn
 
 from ta_tools.hal.baselines.flat import Flat
-from ta_tools.hal.long_tasks import TaskConfig, TaskWorlds
+from ta_tools.hal.high.long_tasks import TaskConfig, TaskWorlds
+from ta_tools.hal.high.network import ObjectQ
 from ta_tools.hal.pairs import DEVICE, OBJECT_SIZE, object_features
-from ta_tools.hal.task_network import ObjectQ
 
 _OFFSETS = np.concatenate([0.25 * DIRECTIONS, 0.5 * DIRECTIONS])
 _SHIFTS = np.einsum("ij,ox->iojx", np.eye(COUNT), _OFFSETS).reshape(-1, COUNT, 2)

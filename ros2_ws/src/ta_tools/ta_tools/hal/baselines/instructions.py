@@ -16,10 +16,10 @@ from ta_sim.clevr.physics import DIRECTIONS
 from ta_sim.clevr.statements import GOALS, meanings
 from torch import Tensor, nn
 
-from ta_tools.hal.low_level import LowLevel
-from ta_tools.hal.low_network import LowNetwork
+from ta_tools.hal.low.network import LowNetwork
+from ta_tools.hal.low.policy import LowLevel
+from ta_tools.hal.low.readers import READING, VOCABULARY, Phrasebook
 from ta_tools.hal.pairs import DEVICE, OBJECT_SIZE, object_features
-from ta_tools.hal.readers import READING, VOCABULARY, Phrasebook
 
 _CODE = 64
 
@@ -116,9 +116,7 @@ class Autoencoded(LowLevel):
         def sentences(_: int) -> Iterator[Tensor]:
             return (book.tokens[book.draw(said, self.rng)].to(DEVICE) for _ in count())
 
-        run, schedule = (
-            Run(folder / "autoencoder", {}),
-            Schedule(self.config.preparing_steps, 1.5e-2),
-        )
+        run = Run(folder / "autoencoder", {})
+        schedule = Schedule(self.config.preparing_steps, 1.5e-2)
         run.fit(self._autoencoder, schedule, sentences, self._autoencoder.loss)
         self._autoencoder.requires_grad_(False)

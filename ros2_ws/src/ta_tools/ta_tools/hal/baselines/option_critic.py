@@ -16,9 +16,9 @@ from torch import Tensor, nn
 from torch.distributions import Categorical
 
 from ta_tools.hal.baselines.flat import Flat
-from ta_tools.hal.long_tasks import TaskConfig, TaskWorlds
+from ta_tools.hal.high.long_tasks import TaskConfig, TaskWorlds
+from ta_tools.hal.high.network import TaskNetwork
 from ta_tools.hal.pairs import DEVICE
-from ta_tools.hal.task_network import TaskNetwork
 
 _OPTIONS, _ENTROPY, _DELIBERATION = 4, 0.02, 0.01
 

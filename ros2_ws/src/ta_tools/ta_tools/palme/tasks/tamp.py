@@ -16,8 +16,8 @@ from ta_sim.scenes import random_scene
 
 from ta_tools.palme.labels import Labels, first_blocker, label
 from ta_tools.palme.passages import Episode, Exchange, Passage, cued
-from ta_tools.palme.questions import Oracle, leads
-from ta_tools.palme.scenes import free_objects, moved, numpy_rng, shuffled
+from ta_tools.palme.tasks.questions import Oracle, leads
+from ta_tools.palme.tasks.scenes import free_objects, moved, numpy_rng, shuffled
 
 QUESTIONS = ("q1", "q2", "q3", "q4")
 PLANS = ("p1", "p2")

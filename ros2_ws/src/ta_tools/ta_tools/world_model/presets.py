@@ -1,4 +1,4 @@
-"""How the arm's world model is trained."""
+"""The settings of `./ta train world-model`. `laptop` is what ships."""
 
 from dataclasses import dataclass, field
 
@@ -27,6 +27,18 @@ class Recipe:
 
 
 PRESETS = {
-    "debug": Recipe(0, 4, 40, 3, 3, 3, sizes=Sizes(belief=8, action=8, relations=8)),
+    "debug": Recipe(
+        tasks=4,
+        moves=40,
+        segment_steps=3,
+        expectation_steps=3,
+        outcome_steps=3,
+        sizes=Sizes(belief=8, action=8, relations=8),
+    ),
     "laptop": Recipe(),
 }
+ADAPTING = {
+    "debug": Recipe(tasks=0, moves=20, segment_steps=4, expectation_steps=4, outcome_steps=0),
+    "laptop": Recipe(tasks=0, moves=400, segment_steps=300, expectation_steps=400, outcome_steps=0),
+}
+"""With `--data`. Its `moves` only score the imagination."""

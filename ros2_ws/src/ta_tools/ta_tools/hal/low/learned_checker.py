@@ -1,4 +1,4 @@
-"""The slides' first open question: relabelling by a learned checker (Ψ) and captioner (ω).
+"""Relabelling by a learned checker (Ψ) and captioner (ω), in place of the programmed ones.
 
 The checker learns from yes-or-no answers about a few random steps. The captioner asks it about one
 sentence for each meaning, and keeps those that it affirms. After that, the policy learns from no
@@ -20,10 +20,10 @@ from ta_sim.clevr.physics import PUSHES
 from ta_sim.clevr.statements import GOALS, meanings
 from torch import Tensor, nn
 
-from ta_tools.hal.low_level import LowLevel
-from ta_tools.hal.low_network import CHANNELS, attend
+from ta_tools.hal.low.network import CHANNELS, attend
+from ta_tools.hal.low.policy import LowLevel
+from ta_tools.hal.low.readers import PointerReader
 from ta_tools.hal.pairs import DEVICE, object_features
-from ta_tools.hal.readers import PointerReader
 
 _WORLDS, _STEPS, _ASKED = 100, 20, 0.2
 """2,000 steps, with answers for a fifth of the sentences."""

@@ -1,30 +1,21 @@
-"""Questions with their topics, and the training of the router on them."""
+"""Generated questions, each with its topic and the things that it takes for granted."""
 
 import random
 import re
-from collections import Counter
 from importlib.resources import files
-from pathlib import Path
 from typing import NamedTuple
 
-import torch
 from ta_core.scene import COLORS
-from ta_language_planner.asking.router import NAME, Router
 from ta_language_planner.asking.topics import Topic
 from ta_learning.sentences import words_of
-from ta_learning.weights import save_weights
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from ta_tools.language.phrasebook import Phrasebook, voices
 from ta_tools.language.sentences import roughen
 from ta_tools.naming.nouns import everyday_nouns
+from ta_tools.palme.tasks.questions import question_book
 
-_BATCH = 64
 _ADJECTIVES = "white", "black", "grey", "brown", "wooden", "plastic", "metal", "small", "big"
 _MIXTURE = {"q": 12, "q_caption": 1, "t_picture": 4, "t_neither": 3, "refusal": 2}
 _SLOT = re.compile(r"@(kinds|kind|word|[abc])\b")
-_RARE = 0.0005
-"""Words in a smaller share of the questions, such as typos, are read as unknown."""
 
 
 class Example(NamedTuple):
@@ -36,8 +27,7 @@ class Example(NamedTuple):
 
 class Questions:
     def __init__(self, seed: int, garbled: bool) -> None:
-        own = [files("ta_tools.palme") / name for name in ("questions.txt", "unseen_questions.txt")]
-        self._book = Phrasebook([*voices("train"), *own, files(__package__) / "topics.txt"])
+        self._book = question_book(files(__package__) / "topics.txt")
         self._rng, self._garbled = random.Random(seed), garbled
         plain = {"q_thing", "shape", "shapes", "bowlword"}
         taken = {w for s in plain for p in self._book.phrases[s] for w in words_of(p.words)}
@@ -112,37 +102,3 @@ class Questions:
 
     def _say(self, symbol: str) -> str:
         return self._book.draw(symbol, self._rng)[0]
-
-
-def train_router(out: Path, steps: int, seed: int) -> dict[str, float]:
-    torch.manual_seed(seed)
-    questions, rng = Questions(seed, garbled=True), random.Random(seed)
-    examples = [questions.draw() for _ in range(steps * _BATCH // 2)]
-    counts = Counter(word for example in examples for word in words_of(example.text))
-    router = Router(word for word, count in counts.items() if count > max(_RARE * len(examples), 1))
-    optimizer = torch.optim.AdamW(router.parameters(), 1e-2, weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.02, steps)
-    for _ in range(steps):
-        texts, topics, premises = zip(
-            *rng.sample(examples, min(_BATCH, len(examples))), strict=True
-        )
-        logits, tags = router(texts)
-        marks = torch.tensor([row + [False] * (tags.shape[1] - len(row)) for row in premises])
-        loss = cross_entropy(logits, torch.tensor(topics))
-        loss += 3 * binary_cross_entropy_with_logits(tags, marks.float())
-        optimizer.zero_grad()
-        loss.backward()
-        optimizer.step()
-        schedule.step()
-    config = {"seed": seed, "steps": steps, "words": " ".join(router.vocabulary.words)}
-    save_weights(out, NAME, router.state_dict(), config)
-    questions = Questions(seed + 1, garbled=False)
-    return {
-        "right": _share_right(router, [questions.draw() for _ in range(1000)]),
-        "unseen_right": _share_right(router, [questions.known("q_unseen") for _ in range(1000)]),
-    }
-
-
-def _share_right(router: Router, examples: list[Example]) -> float:
-    texts, topics, _ = zip(*examples, strict=True)
-    return round(float((router(texts)[0].argmax(-1) == torch.tensor(topics)).float().mean()), 3)

@@ -22,7 +22,7 @@ from ta_sim.scenes import random_scene
 
 from ta_tools.palme.labels import Flags, label
 from ta_tools.palme.passages import Episode, Passage
-from ta_tools.palme.scenes import moved, numpy_rng, shuffled
+from ta_tools.palme.tasks.scenes import moved, numpy_rng, shuffled
 
 _CORNER_OF = dict(zip(("red", "blue", "green", "yellow"), CORNERS, strict=True))
 """The expert's habit. Any four corners would do for the task."""
@@ -113,7 +113,7 @@ class Sort(_Task):
         return holds(Pattern("corners", groups), scene, self.area)
 
     def expert(self, scene: Scene, memory: str) -> str:
-        """One colour at a time: asked for any misplaced block, the model often saw none."""
+        """One colour at a time: asked for any misplaced block, the model often sees none."""
         thoughts: list[str] = []
         for color, corner in _CORNER_OF.items():
             own = (Fact("at", o.id, word=corner) for o in scene if o.color == color)
@@ -202,10 +202,8 @@ def _shoved(scene: Scene, task: _Task, rng: random.Random) -> Scene:
 
 def passages(rng: random.Random, area: Workspace) -> Iterator[Passage]:
     """A scene part of the way through one of the tasks, and the next step of each."""
-    scene, kind = (
-        blocks(rng, area),
-        rng.choice(["twin", "twin", "sort", "sort", "gather", "gather", ""]),
-    )
+    scene = blocks(rng, area)
+    kind = rng.choice(["twin", "twin", "sort", "sort", "gather", "gather", ""])
     gather, share = Gather(scene, area, rng), rng.choice([1.0, rng.random(), rng.uniform(0.6, 1)])
     hub = gather.hub(scene)
     for item in rng.sample(scene.objects, 8) * (2 if share == 1 and kind == "sort" else 1):

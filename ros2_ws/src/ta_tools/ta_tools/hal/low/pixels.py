@@ -23,10 +23,10 @@ from ta_sim.clevr.physics import DIRECTIONS, GRID, PUSHES, Worlds
 from ta_sim.clevr.statements import meanings
 from torch import Tensor, nn
 
-from ta_tools.hal.low_level import LowConfig, LowLevel
-from ta_tools.hal.low_network import LowNetwork
+from ta_tools.hal.low.network import LowNetwork
+from ta_tools.hal.low.policy import LowConfig, LowLevel
+from ta_tools.hal.low.readers import Phrasebook, PointerReader
 from ta_tools.hal.pairs import DEVICE, object_features, scaled
-from ta_tools.hal.readers import Phrasebook, PointerReader
 
 _GOALS_A_STEP = 24
 

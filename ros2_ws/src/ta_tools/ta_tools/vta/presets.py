@@ -1,4 +1,4 @@
-"""What is trained: the three models that ship, and those that they are compared with."""
+"""The settings of `./ta train vta`: the models that ship, and those they are compared with."""
 
 from dataclasses import dataclass, replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""What learns in the layers that multimodal sentences use: nothing, an adapter, or everything."""
+"""The paper's recipes: in the layers that are used, nothing learns, an adapter, or everything."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,9 +30,10 @@ _DISTINCT = 0.02
 
 
 @cache
-def _phrasebook() -> Phrasebook:
+def question_book(*more: Traversable) -> Phrasebook:
+    """The wordings of questions, with the training voices' words for things, and `more` files."""
     own = (files(__package__) / name for name in ("questions.txt", "unseen_questions.txt"))
-    return Phrasebook([*voices("train"), *own])
+    return Phrasebook([*voices("train"), *own, *more])
 
 
 def _yes(truth: object) -> str:
@@ -149,7 +151,7 @@ class Asker:
 
     def __init__(self, scene: Scene, labels: Labels, area: Workspace, rng: random.Random) -> None:
         self.scene, self.labels, self.area, self.rng = scene, labels, area, rng
-        self.oracle, self.book = Oracle(scene, labels, area), _phrasebook()
+        self.oracle, self.book = Oracle(scene, labels, area), question_book()
 
     def question(self, symbol: str = "q") -> Exchange:
         words, meaning = self.book.draw(symbol, self.rng)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from ta_core.signals import Array
-from ta_learning.curves import Curves
 from ta_learning.devices import send
 from ta_learning.dqn import DoubleDQN, Transitions, action_values, epsilon_greedy
 from ta_learning.replay import HindsightReplay, Steps
@@ -19,11 +18,11 @@ from ta_sim.clevr.physics import Worlds
 from ta_sim.clevr.statements import ANCHOR, MEANINGS, meanings
 from torch import Tensor, nn
 
-from ta_tools.hal.low_network import LowNetwork
+from ta_tools.hal.low.network import LowNetwork
+from ta_tools.hal.low.readers import Phrasebook, PointerReader
 from ta_tools.hal.mirror import GOAL_IMAGES, SIGNS, mirror_places, mirror_pushes
 from ta_tools.hal.pairs import DEVICE, object_features
 from ta_tools.hal.progress import Progress
-from ta_tools.hal.readers import Phrasebook, PointerReader
 
 RED_ANCHOR = ANCHOR == list(COLORS).index("red")  # noqa: SIM300
 """The goals that the systematic split holds out."""
@@ -143,12 +142,11 @@ class LowLevel:
         )
 
     def train(self, folder: Path) -> dict[str, float]:
-        config, curves = self.config, Curves(folder)
+        config = self.config
         run = Run(folder, {"method": type(self).__name__, **asdict(config)})
-        schedule = Schedule(config.steps, config.learning_rate, config.minutes)
         self.prepare(folder)
         learner = _Learner(self.network, config, run)
-        learner.fit(run, schedule, lambda _: self._batches(run, schedule, curves))
+        learner.fit(run, Schedule.of(config), lambda _: self._batches(run))
         return {"minutes": run.seconds / 60, "world_steps": run.step * config.worlds}
 
     def score(
@@ -169,11 +167,11 @@ class LowLevel:
 
         return play(episodes, policy)
 
-    def _batches(self, run: Run, schedule: Schedule, curves: Curves) -> Iterator[Transitions]:
+    def _batches(self, run: Run) -> Iterator[Transitions]:
         self.rng = rng = np.random.default_rng([self.config.seed, run.step])
         episodes = self.episodes(self.config.worlds, rng, self.trained)
         replay, book = HindsightReplay(_MEMORY, self.config.worlds), self.phrasebook(rng)
-        worlds, progress = episodes.worlds, Progress(run, schedule, curves, _CURVE)
+        worlds, progress = episodes.worlds, Progress(run, _CURVE)
         while True:
             with torch.no_grad():  # To act, a recent reading of each sentence is good enough.
                 readings = book.read_all(self.reader, rng)

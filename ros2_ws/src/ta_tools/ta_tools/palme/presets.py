@@ -1,4 +1,4 @@
-"""The settings of a training run."""
+"""The settings of `./ta train palme`."""
 
 from dataclasses import dataclass
 

@@ -12,9 +12,9 @@ from ta_sim.clevr.objects import COLORS, COUNT
 from ta_sim.clevr.physics import Worlds
 from ta_sim.clevr.statements import ANCHOR, GOALS, SIDE, SUBJECT, goal_index, meanings
 
-from ta_tools.hal.low_level import LowLevel
+from ta_tools.hal.low.policy import LowLevel
+from ta_tools.hal.low.readers import VOCABULARY, Phrasebook
 from ta_tools.hal.pairs import DEVICE, object_features
-from ta_tools.hal.readers import VOCABULARY, Phrasebook
 
 _RELATIONS = {"left": "left", "right": "right", "front": "front", "behind": "back"}
 _MEANINGS = meanings(np.arange(COUNT))

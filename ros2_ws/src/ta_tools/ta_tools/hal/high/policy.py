@@ -8,10 +8,10 @@ from ta_sim.clevr.objects import Integers, shape_of
 from ta_sim.clevr.statements import holding, meanings
 from torch import nn
 
-from ta_tools.hal.long_tasks import TaskAgent, TaskConfig, TaskWorlds
-from ta_tools.hal.low_level import LowLevel
+from ta_tools.hal.high.long_tasks import TaskAgent, TaskConfig, TaskWorlds
+from ta_tools.hal.high.network import InstructionQ
+from ta_tools.hal.low.policy import LowLevel
 from ta_tools.hal.mirror import GOAL_IMAGES
-from ta_tools.hal.task_network import InstructionQ
 
 
 class Listener:

@@ -7,7 +7,6 @@ under those words, and goes on practising on the kinematic table, so that it for
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import count
 from pathlib import Path
 from statistics import fmean
 
@@ -30,12 +29,9 @@ from torch.nn.functional import logsigmoid
 from ta_tools.bags.adapting import compared, split
 from ta_tools.bags.options import Source, bags_in, fingerprint
 from ta_tools.bags.segments import Segment
-from ta_tools.hal_arm.low_level import Config, OneMove, Practice, transitions
+from ta_tools.hal_arm.hir.presets import Config
+from ta_tools.hal_arm.hir.training import OneMove, Practice, transitions
 
-PRESETS = {
-    "default": Config(steps=600, learning_rate=1e-3, batch_size=6),
-    "debug": Config(steps=4, learning_rate=1e-3, batch_size=2),
-}
 _SPREAD = 0.008
 """Metres: how near the recorded place another counts as the same."""
 _TEMPERATURE = 0.1
@@ -89,7 +85,7 @@ def learn(
         practice = Practice(chooser, profile, rng, likes_pushing)
         for _ in range(min(config.steps, 50)):
             replay.add(practice.step())
-        for _ in count(first):
+        while True:
             replay.add(practice.step())
             picks = rng.integers(len(lessons), size=_SHOWN_IN_A_BATCH)
             practised = transitions(replay.sample(config.batch_size, rng), torch.device("cpu"))
@@ -99,8 +95,7 @@ def learn(
         imitation = torch.stack([lesson.loss(chooser) for lesson in batch[1]]).mean()
         return learner.loss(batch[0]) + _WEIGHT * imitation
 
-    schedule = Schedule(config.steps, config.learning_rate, config.minutes)
-    run.fit(chooser.network, schedule, batches, loss)
+    run.fit(chooser.network, Schedule.of(config), batches, loss)
 
 
 @dataclass(frozen=True)

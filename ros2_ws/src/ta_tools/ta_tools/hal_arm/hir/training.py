@@ -5,8 +5,7 @@ tries many moves, and they are replayed under other instructions that one of the
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from itertools import count
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -16,7 +15,6 @@ from numpy.random import Generator
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.workspace import Viewpoint
-from ta_learning.curves import Curves
 from ta_learning.devices import best_device, send
 from ta_learning.dqn import DoubleDQN, Observation, Transitions
 from ta_learning.replay import Replay, Steps
@@ -28,8 +26,9 @@ from ta_low_level.hir.places import Places, places_for
 from ta_low_level.hir.policy import LearnedChooser
 from ta_sim.scenes import MAX_OBJECTS
 
-from ta_tools.hal_arm import table
-from ta_tools.hal_arm.lessons import Lesson, draw_lesson, lesson_to, practice_scene
+from ta_tools.hal_arm.hir import table
+from ta_tools.hal_arm.hir.lessons import Lesson, draw_lesson, lesson_to, practice_scene
+from ta_tools.hal_arm.hir.presets import Config
 
 _GREEDY, _LIKELY, _RANDOM = 8, 24, 32
 """The moves tried from one scene: the best, others that the network would propose, and any."""
@@ -44,47 +43,28 @@ _REFILL = 400
 """The scenes that a resumed run plays before it learns, since replay is not checkpointed."""
 
 
-@dataclass(frozen=True)
-class Config:
-    steps: int = 9000
-    minutes: float | None = None
-    seed: int = 0
-    width: int = 64
-    learning_rate: float = 4e-3
-    batch_size: int = 12
-    """Scenes, each with all of its tries and sentences."""
-
-
-PRESETS = {"default": Config(), "debug": Config(steps=12, width=16, batch_size=2)}
-
-
 def train(config: Config, profile: Profile, out: Path) -> dict[str, float]:
-    run, curves = Run(out, asdict(config)), Curves(out)
+    run = Run(out, asdict(config) | {"robot": profile.name})
     torch.manual_seed(config.seed)
     chooser = LearnedChooser(_words(profile), config.width)
     chooser.network.to(device := best_device())
-    schedule = Schedule(config.steps, config.learning_rate, config.minutes)
 
     def batches(first: int) -> Iterator[Transitions]:
         rng, replay = np.random.default_rng([config.seed, first, run.team.rank]), Replay(3000)
         practice = Practice(chooser, profile, rng)
-        reported = int(schedule.share(first, run.seconds) * _REPORTS)
         for _ in range(min(first, _REFILL)):
             replay.add(practice.step())
-        for step in count(first):
+        while True:
             replay.add(practice.step())
-            due = int(schedule.share(step, run.seconds) * _REPORTS)
-            if due > reported and run.team.leads:
-                curves.add(run.seconds / 60, practice.report())
-                reported = due
+            run.chart(_REPORTS, practice.report)
             yield transitions(replay.sample(config.batch_size, rng), device)
 
-    OneMove(chooser.network).fit(run, schedule, batches)
+    OneMove(chooser.network).fit(run, Schedule.of(config), batches)
     if not run.team.leads:
         return {}
     chooser.save(out, {**asdict(config), "steps": run.step, "minutes": round(run.seconds / 60, 2)})
-    curves.draw()
-    return {name: curve[-1][1] for name, curve in curves.points.items()}
+    run.curves.draw()
+    return run.curves.latest
 
 
 class OneMove(DoubleDQN):
@@ -183,9 +163,8 @@ class Practice:
         tokens = np.full((len(lessons), _MOST_WORDS), PADDING)
         tokens[:, : words.shape[1]] = words[:, :_MOST_WORDS]
         bearings = np.stack([features.bearings(order, places, self._area) for _, order in lessons])
-        item_looks = features.looks(item)
         return {
-            "item": item_looks,
+            "item": features.looks(item),
             "neighbours": neighbours,
             "tokens": tokens,
             "bearings": bearings,

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from ta_learning.curves import Curves
 from ta_learning.devices import send
 from ta_learning.dqn import DoubleDQN, Transitions, action_values, epsilon_greedy
 from ta_learning.replay import Replay, Steps, any_of
@@ -21,10 +20,10 @@ from ta_sim.clevr.physics import Worlds
 from ta_sim.clevr.tasks import MIXED_TASKS, RELATIONS, TASKS, met, solved, wanted
 from torch import Tensor, nn
 
+from ta_tools.hal.high.network import observe
 from ta_tools.hal.mirror import SIGNS, mirror_conditions, mirror_places
 from ta_tools.hal.pairs import DEVICE
 from ta_tools.hal.progress import Progress
-from ta_tools.hal.task_network import observe
 
 _MEMORY, _MOST_DECISIONS = 400_000, 80
 _WHOLE_SHARE = 0.3
@@ -133,10 +132,9 @@ class TaskAgent:
         return Transitions(before, decisions, fading * won, fading * (1 - won), after)
 
     def train(self, folder: Path) -> dict[str, float]:
-        config, curves = self.config, Curves(folder)
+        config = self.config
         run = Run(folder, {"method": type(self).__name__, **asdict(config)})
-        schedule = Schedule(config.steps, config.learning_rate, config.minutes)
-        run.fit(self.learned, schedule, lambda _: self._explore(run, schedule, curves), self.loss)
+        run.fit(self.learned, Schedule.of(config), lambda _: self._explore(run), self.loss)
         return {"minutes": run.seconds / 60, "decisions": run.step * config.worlds}
 
     def score(self, each: int, seed: int) -> dict[str, float]:
@@ -151,11 +149,11 @@ class TaskAgent:
             handicap[which, decisions] += _BOREDOM
         return dict(zip(TASKS, tasks.solved.reshape(-1, each).mean(1).tolist(), strict=True))
 
-    def _explore(self, run: Run, schedule: Schedule, curves: Curves) -> Iterator[Replay]:
+    def _explore(self, run: Run) -> Iterator[Replay]:
         self.rng, size = np.random.default_rng([self.config.seed, run.step]), self.config.worlds
         tasks = TaskWorlds([TASKS[world % len(TASKS)] for world in range(size)], self.rng)
         worlds, replay = tasks.worlds, Replay(_MEMORY)
-        progress = Progress(run, schedule, curves, "tasks in 100 pushes, exploring")
+        progress = Progress(run, "tasks in 100 pushes, exploring")
         while True:
             before, pushes = worlds.xy, tasks.pushes.copy()
             decisions = self.decide(tasks, worlds.everyone, progress.epsilon)

@@ -5,7 +5,7 @@ Tasks start one move long and grow. An instruction that the low level refuses is
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from statistics import fmean
@@ -17,14 +17,14 @@ from ta_core.profile import Profile
 from ta_language_planner.dqn.features import observe
 from ta_language_planner.dqn.network import Commander
 from ta_language_planner.dqn.tasks import MOST_MEMBERS
-from ta_learning.curves import Curves
 from ta_learning.devices import best_device, send
 from ta_learning.dqn import DoubleDQN, Transitions, epsilon_greedy
 from ta_learning.replay import Replay, Steps
 from ta_learning.run import Run, Schedule
 from ta_low_level.hir.policy import LearnedChooser
 
-from ta_tools.hal_arm.chores import Chore, draw_chore
+from ta_tools.hal_arm.dqn.chores import Chore, draw_chore
+from ta_tools.hal_arm.dqn.presets import Config
 
 _TASK_SHARES = {"tower": 0.6, "row": 0.22, "bowls": 0.18}
 _DISCOUNT = 0.8
@@ -38,57 +38,39 @@ _REFILL = 2000
 """The steps that a resumed run takes before it learns, since replay is not checkpointed."""
 
 
-@dataclass(frozen=True)
-class Config:
-    steps: int = 13_000
-    minutes: float | None = None
-    seed: int = 0
-    width: int = 32
-    learning_rate: float = 2e-3
-    batch_size: int = 64
-    instructions_per_step: int = 4
-
-
-PRESETS = {"default": Config(), "debug": Config(steps=12, width=8, batch_size=4)}
-
-
-def train(
-    config: Config, profile: Profile, low_level: LearnedChooser, out: Path
-) -> dict[str, float]:
-    run, curves = Run(out, asdict(config)), Curves(out)
+def train(config: Config, profile: Profile, policy: Path | None, out: Path) -> dict[str, float]:
+    """`policy` holds the weights of the low level, which stay as they are. None is the shipped."""
+    low_level = LearnedChooser.load(policy)
+    run = Run(out, asdict(config) | {"robot": profile.name, "policy": str(policy or "")})
     torch.manual_seed(config.seed)
     commander = Commander(config.width)
     commander.network.to(device := best_device())
-    schedule = Schedule(config.steps, config.learning_rate, config.minutes)
 
     def batches(first: int) -> Iterator[Transitions]:
         rng = np.random.default_rng([config.seed, first, run.team.rank])
-        reported = int(schedule.share(first, run.seconds) * _REPORTS)
         # One memory for each number of objects, so that no batch needs padding.
         memories: dict[int, Replay] = defaultdict(lambda: Replay(10_000))
         practice = _Practice(commander, low_level, profile, rng)
         experience = practice.steps()
         for step in count(first):
-            practice.share = schedule.share(step, run.seconds)
+            practice.share = run.share
             refill = min(first, _REFILL) if step == first else 0
             for _ in range(refill + config.instructions_per_step):
                 row = next(experience)
                 memories[row["objects"].shape[1]].add(row)
-            if (due := int(practice.share * _REPORTS)) > reported and run.team.leads:
-                curves.add(run.seconds / 60, practice.report())
-                reported = due
+            run.chart(_REPORTS, practice.report)
             sizes = np.array([len(memory) for memory in memories.values()])
             memory = memories[rng.choice(list(memories), p=sizes / sizes.sum())]
             yield _transitions(memory.sample(config.batch_size, rng), device)
 
-    DoubleDQN(commander.network).fit(run, schedule, batches)
+    DoubleDQN(commander.network).fit(run, Schedule.of(config), batches)
     if not run.team.leads:
         return {}
     commander.save(
         out, {**asdict(config), "steps": run.step, "minutes": round(run.seconds / 60, 2)}
     )
-    curves.draw()
-    return {name: curve[-1][1] for name, curve in curves.points.items()}
+    run.curves.draw()
+    return run.curves.latest
 
 
 class _Practice:
@@ -150,5 +132,9 @@ class _Practice:
 def _transitions(steps: Steps, device: torch.device) -> Transitions:
     seen = {name: send(values, device) for name, values in steps.items()}
     action, reward, discount = seen.pop("action"), seen.pop("reward"), seen.pop("discount")
-    after = {name[5:]: seen.pop(name) for name in list(seen) if name.startswith("next_")}
+    after = {
+        name.removeprefix("next_"): seen.pop(name)
+        for name in list(seen)
+        if name.startswith("next_")
+    }
     return Transitions(seen, action, reward, discount, after)

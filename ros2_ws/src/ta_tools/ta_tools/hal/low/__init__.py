@@ -1,0 +1,1 @@
+"""HAL's low level: it pushes objects until a sentence is true."""

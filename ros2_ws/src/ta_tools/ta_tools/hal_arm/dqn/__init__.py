@@ -1,0 +1,1 @@
+"""Training of `planner:=dqn`, the arm's high level."""

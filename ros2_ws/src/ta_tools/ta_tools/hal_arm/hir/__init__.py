@@ -1,0 +1,1 @@
+"""Training of `policy:=hir`, the arm's low level."""
