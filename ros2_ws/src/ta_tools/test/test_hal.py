@@ -111,7 +111,8 @@ def test_training_resumes_and_its_weights_can_be_benchmarked(tmp_path):
 def test_every_compared_method_trains_and_is_scored(tmp_path):
     methods, debug = [m for m in comparisons.METHODS if m != "oracle"], PRESETS["debug"]
     scores = comparisons.compare(methods, [0], debug, tmp_path)
-    assert list(scores) == list(comparisons.read(tmp_path)) == methods
+    assert list(scores)[: len(methods)] == list(comparisons.read(tmp_path)) == methods
+    assert {"state_held_out", "learned-labels_labels_right"} <= {*scores}
     assert all(0 <= score < 20 for score in scores.values())
     assert (tmp_path / "comparisons.png").exists()
     assert comparisons.compare(methods, [0], debug, tmp_path) == scores

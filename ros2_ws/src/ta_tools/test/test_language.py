@@ -7,7 +7,7 @@ import random
 import pytest
 from ta_core.grammar import parse
 from ta_core.scene import COLORS
-from ta_language_planner.reader import SHIPPED, Reader
+from ta_language_planner.reader import Reader
 from ta_tools import cli
 from ta_tools.language.judge import acts, same_meaning
 from ta_tools.language.phrasebook import voices
@@ -92,7 +92,7 @@ def test_held_out_constructions_are_not_trained_on():
 
 
 def test_training_goes_on_from_earlier_weights(tmp_path, capsys):
-    command = ["train", "planner", "--preset", "debug", "--start", str(SHIPPED)]
+    command = ["train", "planner", "--preset", "debug", "--start", "shipped"]
     assert cli.main([*command, "--out", str(tmp_path / "narrow")]) == 1
     assert "--rank 16" in capsys.readouterr().err
     gently = ["--rank", "16", "--steps", "1", "--learning-rate", "1e-5"]

@@ -57,7 +57,7 @@ def compare(
 ) -> dict[str, float]:
     """Makes the runs that `folder` lacks, then gathers all that it has in one file and a picture.
 
-    Several processes may share a folder, each with seeds of its own.
+    Returns the means over `seeds`. Several processes may share a folder, with different seeds.
     """
     for method, seed in product(methods, seeds):
         result = folder / "compare" / method / str(seed) / "result.json"
@@ -76,7 +76,12 @@ def compare(
             runs.setdefault(method, {})[result.parent.name] = json.loads(result.read_text())
     (folder / FILE).write_text(json.dumps({"version": VERSION, "runs": runs}) + "\n")
     draw(runs, folder / "comparisons.png")
-    return {method: mean(runs, method) for method in methods}
+    own = {method: {str(seed): runs[method][str(seed)] for seed in seeds} for method in methods}
+    figures = {method: mean(own, method) for method in methods}
+    for method, extra in product(methods, ("held_out", "labels_right")):
+        if extra in own[method][str(seeds[0])]:
+            figures[f"{method}_{extra}"] = mean(own, method, extra)
+    return figures
 
 
 def draw(runs: Runs, path: Path) -> None:

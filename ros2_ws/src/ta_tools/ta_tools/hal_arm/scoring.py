@@ -5,6 +5,7 @@ The scenes and the judge are those of `./ta bench tasks`, which training never s
 
 from dataclasses import replace
 from itertools import count, islice
+from pathlib import Path
 from statistics import fmean
 
 from ta_bringup.data import robot_path
@@ -43,10 +44,15 @@ class Verbatim(Execution):
         return replace(instruction, statement=str(self._statement), target=None)
 
 
-def measure(seed: int, trials: int = TRIALS) -> dict[str, float]:
+def measure(
+    seed: int,
+    trials: int = TRIALS,
+    policy_weights: Path | None = None,
+    dqn_weights: Path | None = None,
+) -> dict[str, float]:
     """`trials` single instructions, and one long task under `planner:=dqn` for every eight."""
-    profile, policy = load_profile(robot_path("panda")), load_policy("hir")
-    alone, together = Parts(Verbatim, policy), Parts(load_planner(), policy)
+    profile, policy = load_profile(robot_path("panda")), load_policy("hir", policy_weights)
+    alone, together = Parts(Verbatim, policy), Parts(load_planner(dqn_weights), policy)
     singles = [run_trial(profile, None, "single", seed, n, alone) for n in range(trials)]
     known = (n for n in count() if list(LONG_TASKS)[n % len(LONG_TASKS)] in _KNOWN_TASKS)
     numbers = islice(known, max(trials // _SINGLES_PER_TASK, 1))

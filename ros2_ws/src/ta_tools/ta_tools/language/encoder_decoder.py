@@ -3,15 +3,17 @@
 import random
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 
 import torch
+from peft import PeftModel
 from ta_core.errors import TaskError
 from ta_core.grammar import parse, split_words
 from ta_language_planner.codec import plain
 from ta_language_planner.language_model import load_pretrained
 from ta_learning.devices import mixed_precision
 from ta_learning.run import Run, Schedule
-from transformers import AutoModelForSeq2SeqLM
+from transformers import AutoModelForSeq2SeqLM, PreTrainedTokenizerBase
 
 from ta_tools.language.batches import Batch, Batches, Row
 from ta_tools.language.judge import same_meaning
@@ -37,14 +39,19 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
 
     batches = Batches(row, config.batch_size, config.seed, loader_workers(model))
     run.fit(tuned, Schedule.of(config), batches, loss)
-    sentences = held_out("dev")[: config.calibration_sentences]
+    accuracy = _accuracy(tuned, tokenizer, held_out("dev")[: config.calibration_sentences])
+    return {"dev_accuracy": accuracy, "steps": run.step, "sentences": run.step * config.batch_size}
+
+
+def _accuracy(
+    model: PeftModel, tokenizer: PreTrainedTokenizerBase, sentences: list[Sentence]
+) -> float:
     if not sentences:
-        return {"steps": run.step}
+        return 0.0
     prompts = tokenizer([plain(s.text) for s in sentences], padding=True, return_tensors="pt")
-    written = tuned.generate(**prompts.to(model.device), max_new_tokens=120)
+    written = model.generate(**prompts.to(model.device), max_new_tokens=120)
     goals = tokenizer.batch_decode(written, skip_special_tokens=True)
-    right = sum(_is_right(goal, sentence) for goal, sentence in zip(goals, sentences, strict=True))
-    return {"dev_accuracy": right / len(sentences), "steps": run.step}
+    return fmean(map(_is_right, goals, sentences))
 
 
 def _is_right(goal: str, sentence: Sentence) -> bool:

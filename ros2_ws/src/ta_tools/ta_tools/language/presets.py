@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from ta_learning.hub import SMOLLM
+
 
 @dataclass(frozen=True)
 class PlannerConfig:
-    lm: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    lm: str = SMOLLM
     start: str | None = None
     """A folder of weights to go on from, in place of a new adapter."""
     seed: int = 0

@@ -95,7 +95,7 @@ def train(config: PlannerConfig, folder: Path, own: Sequence[Sentence] = ()) -> 
         tuned.merge_and_unload(), codec, config.calibration_sentences
     )
     save_weights(folder, NAME, adapter, record | {"calibration": asdict(calibration)})
-    return {"dev_accuracy": accuracy, "steps": run.step}
+    return {"dev_accuracy": accuracy, "steps": run.step, "sentences": run.step * config.batch_size}
 
 
 def _continue_from(folder: Path, tuned: PeftModel, config: PlannerConfig) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ta_learning.hub import DINOV2, SMOLLM
+
 MIXTURES = {
     "all": {
         "goals": 32.0,
@@ -23,7 +25,7 @@ RECIPES = ("frozen", "lora", "full")
 class PalmeConfig:
     """The defaults are for a CPU."""
 
-    lm: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    lm: str = SMOLLM
     layers: int = 4
     """How many of its layers a multimodal sentence goes through."""
     start: str | None = None
@@ -32,7 +34,7 @@ class PalmeConfig:
     seed: int = 0
     encoders: tuple[str, ...] = ("state", "masked")
     """The model learns from the first one's tokens, and is scored on each one's."""
-    backbone: str = "facebook/dinov2-small"
+    backbone: str = DINOV2
     geometry_steps: int = 8000
     encoder_steps: int = 941
     """For each image encoder."""

@@ -160,6 +160,9 @@ def train(config: PalmeConfig, folder: Path, shared: Path | None = None) -> dict
     scores = {"steps": run.step, "perplexity": english.perplexity(model.lm, model.tokenizer)}
     for kind, tokenizer in zip(config.encoders, tokenizers, strict=True):
         prefix = "" if tokenizer is tokenizers[0] else f"{kind}_"
-        scores |= {prefix + k: v for k, v in score(model, tokenizer, config.episodes).items()}
+        own = score(model, tokenizer, config.episodes)
+        pretrained_scores = load_weights(folder, file_name(kind))[1]["scores_per_object"]
+        own["position_error_mm"] = pretrained_scores["position_error_mm"]
+        scores |= {prefix + key: value for key, value in own.items()}
     (folder / "scores.json").write_text(json.dumps(scores, indent=2) + "\n")
     return scores

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,12 +10,20 @@ from typing import Any, TypeVar
 from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import Profile, load_profile
+from ta_learning.weights import shipped
 
 from ta_tools.bags.options import add_source_arguments
 
 Config = TypeVar("Config", bound=Any)
+Setting = tuple[Callable[[str], Any], str]
+"""An option's type and meaning."""
 
-_SETTINGS = {
+
+def _start_folder(name: str) -> str:
+    return str(shipped("ta_language_planner")) if name == "shipped" else name
+
+
+_SETTINGS: dict[str, Setting] = {
     "seed": (int, "of the weights and the data"),
     "steps": (int, "how many batches to train on"),
     "minutes": (float, "end the schedule after this long on one core"),
@@ -23,7 +31,7 @@ _SETTINGS = {
     "batch_size": (int, "sentences in a batch, on average"),
     "lm": (str, "a causal model on the Hugging Face hub, or a folder"),
     "rank": (int, "of the adapter"),
-    "start": (str, "a folder of weights to go on from"),
+    "start": (_start_folder, "a folder of weights to go on from, or `shipped`"),
     "english_passages": (int, "how much plain text to train on as well; 0 for none"),
 }
 _MAY_BE_ZERO = ("seed", "english_passages")
@@ -38,8 +46,8 @@ def add_run_arguments(
     parser.add_argument("--out", type=Path, default=Path("runs", part), help="resumes if it exists")
 
 
-def add_settings(parser: argparse.ArgumentParser, *shared: str, **own: tuple[type, str]) -> None:
-    """Options for `chosen`: some that parts share, and the type and meaning of the part's own."""
+def add_settings(parser: argparse.ArgumentParser, *shared: str, **own: Setting) -> None:
+    """Options for `chosen`: those named of the ones that parts share, and the part's own."""
     for name, (kind, meaning) in ({name: _SETTINGS[name] for name in shared} | own).items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=kind, help=meaning)
 

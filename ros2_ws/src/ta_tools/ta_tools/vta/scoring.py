@@ -24,18 +24,21 @@ _TEST, _TUNING, _JOURNEYS, _ROUTES = range(101, 105)
 _RACE_SEED, _CONTEXT = 2000, 5
 
 
-def measure(seed: int) -> dict[str, float]:
-    """The shipped models. The RSSM's weights do not ship, so its figures are the recorded ones."""
+def measure(
+    seed: int, folder: Path = training.SHIPPED, episodes: int = _EPISODES
+) -> dict[str, float]:
+    """The three models in `folder`. The RSSM's weights do not ship: its figures are recorded."""
     figures: dict[str, float] = {}
     for world in worlds.DRAWS:
-        scores = boundary_scores(training.load(world), world, seed) | baselines(world, seed)
+        scores = boundary_scores(training.load(world, folder), world, seed) | baselines(world, seed)
         figures |= {f"{world}_{key}": value for key, value in scores.items()}
-    model, flat = training.load("maze"), training.build(COMPARISONS["rssm"]).eval()
-    figures |= {f"maze_{key}": value for key, value in journey_scores(model, seed).items()}
+    model, flat = training.load("maze", folder), training.build(COMPARISONS["rssm"]).eval()
+    journeys = journey_scores(model, seed, episodes)
+    figures |= {f"maze_{key}": value for key, value in journeys.items()}
     rssm = read_scores(RECORDED)["rssm"]
     figures["maze_success_rssm"] = rssm["success"]
     figures["maze_success_rssm_far_sighted"] = rssm["success_far_sighted"]
-    figures["maze_success_wandering"] = journey_scores(None, seed)["success"]
+    figures["maze_success_wandering"] = journey_scores(None, seed, episodes)["success"]
     return figures | imagination.compare(model, flat, np.random.default_rng([seed, _ROUTES]))
 
 
