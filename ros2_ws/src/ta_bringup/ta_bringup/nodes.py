@@ -53,9 +53,8 @@ def simulated_stack(given: Mapping[str, str]) -> Stack:
     arguments = with_defaults(given)
     profile = _profile(arguments)
     nodes = {"ta_sim": _simulator(arguments, profile), **_own_nodes(arguments)}
-    # Following /clock costs CPU, so only the nodes that read the time do.
-    for package in ("ta_low_level", "ta_language_planner"):
-        nodes[package]["use_sim_time"] = True
+    # Following /clock costs CPU, so only the node that steps by it does.
+    nodes["ta_low_level"]["use_sim_time"] = True
     return _stack(arguments, profile, nodes, hardware=False)
 
 

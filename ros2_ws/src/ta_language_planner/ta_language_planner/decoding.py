@@ -5,7 +5,8 @@ over blanks drafts the whole goal, and the next checks that draft token by token
 tokens are kept: the result is that of plain greedy decoding.
 """
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -18,10 +19,15 @@ if TYPE_CHECKING:
     from transformers import PreTrainedModel
 
 BLANKS = 14
+"""The most that training shows in a row."""
+_FIRST_BLANKS, _MORE_BLANKS, _LONGEST_DRAFT = 10, 3, 10
+"""Most goals fit in the first blanks. A draft goes wrong sooner the further it runs ahead."""
+_LONGEST_GOAL = 96
+"""Tokens, about ten statements. The model loses its way before that, and may go round for ever."""
 
 
 @dataclass(frozen=True)
-class Step:
+class _Step:
     token: int
     log_probability: float
     branches: list[Branch]
@@ -30,71 +36,53 @@ class Step:
 @dataclass(frozen=True)
 class Decoded:
     words: tuple[str, ...]
-    """Empty if the goal ran past any sensible length."""
+    """Empty if the goal is too long."""
     log_probability: float
     passes: int
 
 
 @torch.inference_mode()
 def decode(model: "PreTrainedModel", codec: Codec, task: str, literally: bool = False) -> Decoded:
-    head = model.get_output_embeddings().weight
+    body, head = model.get_decoder(), model.get_output_embeddings().weight
     names = frozenset(word for word in split_words(plain(task)) if word.isalpha())
-
-    def follow(states: torch.Tensor, kept: list[Step]) -> Iterator[Step]:
-        branches = kept[-1].branches if kept else [Branch()]
-        for state in states:
-            choices = codec.choices(branches, names)
-            tokens = list(choices)
-            best = (head[tokens].float() @ state.float()).log_softmax(0).max(0)
-            token = tokens[int(best.indices)]
-            branches = choices[token]
-            yield Step(token, float(best.values), branches)
-            if token == codec.end:
-                return
-
-    tokens = torch.tensor(codec.prompt(task, literally), device=model.device)
-    prompt = model.get_input_embeddings()(tokens)
-    kept, passes = draft_and_verify(
-        model, codec, prompt, follow, BLANKS, 2 * (len(prompt) + BLANKS)
-    )
-    words = kept[-1].branches[0].words[:-1] if kept else ()
-    return Decoded(words, sum(step.log_probability for step in kept), passes)
-
-
-def draft_and_verify(
-    model: "PreTrainedModel",
-    codec: Codec,
-    prompt: torch.Tensor,
-    follow: Callable[[torch.Tensor, list[Step]], Iterator[Step]],
-    blanks: int,
-    longest: int,
-) -> tuple[list[Step], int]:
-    """What follows an embedded prompt (tokens, width), and how many passes that took.
-
-    `follow` picks a token for each hidden state, given the steps kept so far. There are no steps
-    if the text does not end.
-    """
-    body, embed = model.get_decoder(), model.get_input_embeddings()
-    unread, cache, passes = prompt, None, 0
-    kept: list[Step] = []
-    draft: list[int] = []
-    while len(kept) < longest:
-        ahead = draft[:-1] if draft[-1:] == [codec.end] else draft + [codec.blank] * blanks
-        ahead = ahead[: longest - len(kept)]
-        drafted = embed(torch.tensor(ahead, dtype=torch.long, device=model.device))
-        inputs = torch.cat([unread, drafted])[None]
-        output = body(inputs_embeds=inputs, cache=cache, use_cache=True)
-        states = output.last_hidden_state[0, len(unread) - 1 :]
+    unread, ahead = codec.prompt(task, literally), [codec.blank] * _FIRST_BLANKS
+    kept: list[_Step] = []
+    cache, passes = None, 0
+    while len(kept) < _LONGEST_GOAL:
+        tokens = torch.tensor([unread + ahead], device=model.device)
+        output = body(input_ids=tokens, cache=cache, use_cache=True)
         cache, passes = output.cache, passes + 1
-        steps = list(follow(states, kept))
+        states = output.last_hidden_state[0, len(unread) - 1 :]
+        steps = list(_follow(states, kept[-1].branches if kept else [Branch()], head, codec, names))
         agreed = 0
-        while agreed < min(len(steps) - 1, len(ahead)) and steps[agreed].token == ahead[agreed]:
+        while agreed < len(steps) - 1 and steps[agreed].token == ahead[agreed]:
             agreed += 1
         kept += steps[: agreed + 1]
         if kept[-1].token == codec.end:
-            return kept, passes
+            words = kept[-1].branches[0].words[:-1]
+            return Decoded(words, sum(step.log_probability for step in kept), passes)
         if agreed < len(ahead):
             cache.crop(agreed - len(ahead))
-        unread = embed(torch.tensor([kept[-1].token], device=model.device))
-        draft = [step.token for step in steps[agreed + 1 :]][: 2 * blanks]
-    return [], passes
+        unread, draft = [kept[-1].token], [step.token for step in steps[agreed + 1 :]]
+        ahead = draft[:-1] if codec.end in draft else draft + [codec.blank] * _MORE_BLANKS
+        ahead = ahead[: _LONGEST_DRAFT + _MORE_BLANKS]
+    return Decoded((), -math.inf, passes)
+
+
+def _follow(
+    states: torch.Tensor,
+    branches: list[Branch],
+    head: torch.Tensor,
+    codec: Codec,
+    names: frozenset[str],
+) -> Iterator[_Step]:
+    """The likeliest token that the grammar allows, for each of the `states` (tokens, width)."""
+    for state in states:
+        choices = codec.choices(branches, names)
+        tokens = list(choices)
+        best = (head[tokens].float() @ state.float()).log_softmax(0).max(0)
+        token = tokens[int(best.indices)]
+        branches = choices[token]
+        yield _Step(token, float(best.values), branches)
+        if token == codec.end:
+            return

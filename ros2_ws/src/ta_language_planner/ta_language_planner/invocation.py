@@ -1,19 +1,23 @@
 """Reading a task that may call for one of the user's routines by its name."""
 
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import parse
 from ta_core.routines import find_routine, list_routines, spoken
 
-from ta_language_planner.reading import GoalReader, Reading
+from ta_language_planner.reading import TOO_LONG, GoalReader, Reading
 
 _STAND_IN = "run the dinner routine"
 """The model does not know the user's routines. It is shown this in place of one's name."""
 
 
 def read_task(reader: GoalReader, task: str, literally: bool) -> Reading:
-    """Raises TaskError for a routine whose file is faulty."""
+    """Raises TaskError for a task of too many steps, or a routine whose file is faulty."""
     if routine := find_routine(task):
         return Reading(str(routine.goal), reader="routine")
     reading, words = reader.read(task, literally), f" {spoken(task)} "
+    if reading is TOO_LONG:
+        message = "That is more than I can take in at once. Give me up to four steps at a time."
+        raise TaskError(ErrorCode.NOT_UNDERSTOOD, message)
     named = [r for r in list_routines()[0] if f" {spoken(r.name)} " in words]
     if not named:
         return reading

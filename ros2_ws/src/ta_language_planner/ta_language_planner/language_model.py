@@ -14,11 +14,11 @@ from transformers import (
 
 
 def load_pretrained(
-    lm: str, kind: Any = AutoModelForCausalLM
+    lm: str, kind: Any = AutoModelForCausalLM, **options: Any
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
-    """`lm` is a name on the Hugging Face hub, or a folder. A copy on disk needs no network."""
+    """`lm` is a name on the Hugging Face hub, or a folder. `options` override its config."""
     tokenizer = pretrained(AutoTokenizer, lm)
-    return pretrained_model(kind, lm), tokenizer
+    return pretrained_model(kind, lm, **options), tokenizer
 
 
 @torch.no_grad()

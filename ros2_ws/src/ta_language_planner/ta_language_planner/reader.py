@@ -12,11 +12,10 @@ from transformers import PreTrainedModel
 from ta_language_planner.codec import Codec
 from ta_language_planner.decoding import decode
 from ta_language_planner.language_model import load_pretrained, merge_adapter
-from ta_language_planner.reading import Reading
+from ta_language_planner.reading import TOO_LONG, Reading
 
 NAME = "planner"
 SHIPPED = Path(str(files("ta_language_planner") / "weights"))
-_TOO_LONG = Reading("refuse(unsupported)", 0.0)
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Reader:
     def read(self, task: str, literally: bool = False) -> Reading:
         decoded = decode(self.model, self.codec, task, literally)
         if not decoded.words:
-            return _TOO_LONG
+            return TOO_LONG
         return Reading(
             str(parse(" ".join(decoded.words))), self.calibration(decoded.log_probability)
         )

@@ -23,6 +23,10 @@ class Reading:
         return self.confidence >= ACT_ABOVE
 
 
+TOO_LONG = Reading("refuse(unsupported)", 0.0)
+"""Of a task whose goal did not come to an end."""
+
+
 class GoalReader(Protocol):
     def read(self, task: str, literally: bool = False) -> Reading:
         """`literally` is for a table of everyday things, where "the can" is not any cylinder."""

@@ -7,7 +7,9 @@ from collections import deque
 import rclpy
 from builtin_interfaces.msg import Time
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rosgraph_msgs.msg import Clock
 from ta_ros.conversions import from_seconds, to_seconds
+from ta_ros.qos import UNSERVED, take
 from ta_ros.stack_node import StackNode
 
 _BEAT = 0.02
@@ -28,12 +30,20 @@ class RobotLink:
             self._closed = threading.Event()
             self._beating = threading.Thread(target=self._beat, daemon=True)
             self._beating.start()
+        else:
+            # Under `use_sim_time`, each of its ticks would wake the node.
+            self._clock = node.create_subscription(
+                Clock, "/clock", lambda _: None, _LOSSY, callback_group=UNSERVED
+            )
+            self._simulated = 0.0
 
     def now(self) -> float:
         """Seconds on the low level's clock; zero until that is known."""
-        if not self._node.hardware:
-            return self._node.now()
-        return time.monotonic() + max(self._offsets) if self._offsets else 0.0
+        if self._node.hardware:
+            return time.monotonic() + max(self._offsets) if self._offsets else 0.0
+        for tick in take(self._clock):
+            self._simulated = to_seconds(tick.message.clock)
+        return self._simulated
 
     def close(self) -> None:
         if self._node.hardware:

@@ -105,6 +105,7 @@ class TaskServer:
         self._on_task()
         self._executive.submit(self._clock(), goal.task, goal.dry_run)
         self._publish_progress()
+        self.step()  # The task is read while the camera takes its next view.
 
     def _cancel(self) -> None:
         self._executive.cancel(self._clock())

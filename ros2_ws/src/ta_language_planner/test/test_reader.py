@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import torch
-from ta_core.errors import TaskError
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import parse, split_words
 from ta_core.routines import Routine, path_for, save_routine
 from ta_language_planner.codec import Branch
@@ -95,3 +95,10 @@ def test_a_routine_is_called_by_its_name_but_takes_over_no_other_task(
         assert read_task(reader, task, False).goal == laid, task
     assert read_task(reader, "don't set the table", False).goal.startswith("refuse")
     assert read_task(reader, "stack the red cube on the blue cube", False).goal.startswith("on(")
+
+
+def test_a_goal_that_goes_round_for_ever_is_given_up_and_the_user_told_why(reader):
+    task = ", then ".join(["put the red cube on the blue cube", "move it to the left side"] * 13)
+    with pytest.raises(TaskError, match="four steps at a time") as refusal:
+        read_task(reader, task, literally=False)
+    assert refusal.value.code == ErrorCode.NOT_UNDERSTOOD

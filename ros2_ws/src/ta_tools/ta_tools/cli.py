@@ -11,6 +11,7 @@ from importlib import import_module
 from types import ModuleType
 
 COMMANDS = {
+    "setup": "install what is missing, after which nothing needs a network",
     "demo": "start the nodes, run one task and save a video",
     "up": "start the nodes and keep them running",
     "do": "give a task to the running nodes",
@@ -29,7 +30,10 @@ COMMANDS = {
     "train": "train a model into a run folder",
     "bench": "measure a part of the stack",
 }
-_SHARED_MODULES = dict.fromkeys(("stop", "resume", "home", "open-gripper"), "trigger")
+_MODULES = {"setup": "download"} | dict.fromkeys(
+    ("stop", "resume", "home", "open-gripper"), "trigger"
+)
+"""Of the commands that have none of their own name."""
 INTERRUPTED = 128 + signal.SIGINT
 
 
@@ -42,7 +46,7 @@ def choose(
     for name, summary in summaries.items():
         choices.add_parser(name, help=summary)
     name = menu.parse_args(argv[:1]).name
-    module = import_module(f"{package}.{_SHARED_MODULES.get(name, name).replace('-', '_')}")
+    module = import_module(f"{package}.{_MODULES.get(name, name).replace('-', '_')}")
     parser = argparse.ArgumentParser(prog=f"{prog} {name}", description=summaries[name])
     module.add_arguments(parser)
     return module, parser

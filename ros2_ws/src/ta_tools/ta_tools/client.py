@@ -15,7 +15,7 @@ from ta_core.errors import ErrorCode, TaskError
 from ta_interfaces.action import ExecuteTask
 from ta_ros.action_client import SentGoal, task_goal
 
-_POLL = 0.05
+_POLL = 0.02
 _PATIENCE = 600.0
 """Seconds for a service's answer. The first may have a model to download."""
 

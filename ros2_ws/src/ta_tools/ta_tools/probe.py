@@ -40,12 +40,7 @@ class Probe:
         self.wait_for(lambda: self.truth.stamp >= end, "the simulator's clock")
 
     def call(self, kind: Any, name: str, /, **fields: Any) -> Any:
-        service: Any = self._client.node.create_client(kind, name)
-        self.wait_for(service.service_is_ready, name)
-        response = service.call_async(kind.Request(**fields))
-        self.wait_for(response.done, name)
-        self._client.node.destroy_client(service)
-        return response.result()
+        return self._client.call(kind, name, PATIENCE, **fields)
 
     def reset(self, scene: Path | None = None, seed: int = 0) -> None:
         """Returns once perception has had time to see the new world."""

@@ -12,6 +12,7 @@ from ta_bringup.data import robot_path
 from ta_core.documents import DocumentError
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import TaskResult
+from ta_core.loading import for_good
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
 from ta_language_planner.reading import GoalReader
@@ -39,14 +40,7 @@ def main(args: argparse.Namespace) -> int:
         lines = args.cases.read_bytes().splitlines()
         profile = load_profile(robot_path(args.robot), args.viewpoint)
         with redirect_stdout(sys.stderr):
-            # Torch takes seconds to import, which a mistyped path should not have to wait for.
-            import torch
-            from ta_language_planner.reader import Reader
-
-            # As in the nodes. On a busy machine, more threads only wait for one another.
-            torch.set_num_threads(1)
-            parts = load_parts(profile, launch_arguments(args))
-            reader = Reader.load(folder(args.planner_weights))
+            reader, parts = _load(profile, args)
             for number, line in enumerate(lines, 1):
                 if line.strip():
                     answer = run_line(profile, reader, line, number, args.seed, parts)
@@ -55,6 +49,18 @@ def main(args: argparse.Namespace) -> int:
         print(error, file=sys.stderr)
         return 2
     return 0
+
+
+@for_good()
+def _load(profile: Profile, args: argparse.Namespace) -> tuple[GoalReader, Parts]:
+    # Torch takes seconds to import, which a mistyped path should not have to wait for.
+    import torch
+    from ta_language_planner.reader import Reader
+
+    # As in the nodes. On a busy machine, more threads only wait for one another.
+    torch.set_num_threads(1)
+    parts = load_parts(profile, launch_arguments(args))
+    return Reader.load(folder(args.planner_weights)), parts
 
 
 def run_line(

@@ -1,22 +1,19 @@
 """The service `ask`. No model is loaded, and no topic subscribed to, until a question needs it."""
 
-import math
-import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from rclpy import task
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.clock import Clock, ClockType
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.loading import for_good
 from ta_core.scene import Scene
 from ta_core.signals import Frame
 from ta_interfaces.srv import Ask
 from ta_ros.frames.subscription import CameraSubscription
 from ta_ros.stack_node import StackNode
+from ta_ros.waiting import Waiter
 
 from ta_language_planner.asking.topics import Topic
 from ta_language_planner.naming import has_everyday_things
@@ -28,10 +25,8 @@ if TYPE_CHECKING:
     from ta_language_planner.asking.router import Router
 
 EMBODIED = "embodied language model"
-_PERIOD = 0.05
 _PATIENCE = 20.0
 """Wall seconds for which a question waits for a clear view, once its model is loaded."""
-_Result = TypeVar("_Result")
 
 
 class AskLink:
@@ -40,10 +35,7 @@ class AskLink:
     ) -> None:
         """`scene` gives the newest that the node has."""
         self._node, self._palme, self._scene = node, palme, scene
-        self._worker = ThreadPoolExecutor(1)
-        self._sleepers: list[task.Future] = []
-        wall = Clock(clock_type=ClockType.STEADY_TIME)
-        self._timer = node.create_timer(_PERIOD, self._wake, clock=wall)
+        self._waiter = Waiter(node)
         self._camera: CameraSubscription | None = None
         self._frame: Frame | None = None
         # In a group of its own, so that the node runs on while a question waits.
@@ -60,43 +52,50 @@ class AskLink:
         return response
 
     async def _answer(self, question: str) -> Answer:
-        route = await self._in_thread(lambda: _router().route(question))
+        route = await self._waiter.in_thread(lambda: _router().route(question))
         topic = route.topic
         if topic is not Topic.NEITHER:
             # The embodied model is blind to everyday things, even to one that lies on a cube.
-            plain = not has_everyday_things(await self._clear_scene())
-            if plain and topic is not Topic.PICTURE:
-                return await self._from_tokens(question)
+            scene = await self._clear_scene()
+            if not has_everyday_things(scene) and topic is not Topic.PICTURE:
+                return await self._from_tokens(question, scene.stamp)
             if topic is not Topic.ABILITY:
                 return await self._from_picture(question, route.premises)
         return Answer(ErrorCode.NOT_UNDERSTOOD, f"I cannot answer that. {HELP}")
 
-    async def _from_tokens(self, question: str) -> Answer:
+    async def _from_tokens(self, question: str, since: float) -> Answer:
+        """From a clear view that was taken at the time `since`, or later."""
         palme = self._palme
-        await self._until(palme.model().done)
-        model, old = palme.model().result(), palme.newest
+        await self._waiter.until(palme.model().done)
+        model = palme.model().result()
 
-        def clear() -> bool:
+        def fresh() -> Scene | None:
             view = palme.newest
-            return bool(view and view is not old and (palme.fault or view.scene.arm_clear))
+            return view.scene if view and view.scene.stamp >= since else None
 
-        if not await self._until(clear, _PATIENCE) or not palme.newest:
-            raise _blind(palme.newest.scene if palme.newest and palme.newest is not old else None)
-        view, area = palme.look(palme.newest.scene), self._node.profile.workspace
-        told = await self._in_thread(lambda: answer(model, question, view, area))
+        await self._waiter.until(
+            lambda: (s := fresh()) is not None and (palme.fault or s.arm_clear), _PATIENCE
+        )
+        if (scene := fresh()) is None or not (palme.fault or scene.arm_clear):
+            raise _blind(scene)
+        view, area = palme.look(scene), self._node.profile.workspace
+        told = await self._waiter.in_thread(lambda: answer(model, question, view, area))
         return replace(told, answered_by=EMBODIED)
 
     async def _from_picture(self, question: str, premises: Sequence[str]) -> Answer:
         camera = self._node.profile.camera
         self._camera = self._camera or CameraSubscription(self._node, camera, self._on_frame)
-        model = await self._in_thread(_picture_model)
+        model = await self._waiter.in_thread(_picture_model)
         await self._clear_scene()
         old = self._frame
-        if not await self._until(lambda: self._frame is not old, _PATIENCE) or not self._frame:
+        if (
+            not await self._waiter.until(lambda: self._frame is not old, _PATIENCE)
+            or not self._frame
+        ):
             cause = self._camera.silence(_PATIENCE)
             raise TaskError(ErrorCode.STALE_SENSOR, f"I get no picture: {cause}.")
         color = self._frame.color
-        return await self._in_thread(lambda: model.answer(question, premises, color))
+        return await self._waiter.in_thread(lambda: model.answer(question, premises, color))
 
     def _on_frame(self, frame: Frame) -> None:
         self._frame = frame
@@ -108,31 +107,12 @@ class AskLink:
         def fresh() -> Scene | None:
             return None if self._scene() is old else self._scene()
 
-        await self._until(lambda: (scene := fresh()) is not None and scene.arm_clear, _PATIENCE)
+        await self._waiter.until(
+            lambda: (scene := fresh()) is not None and scene.arm_clear, _PATIENCE
+        )
         if (scene := fresh()) is None or not scene.arm_clear:
             raise _blind(scene)
         return scene
-
-    async def _in_thread(self, job: Callable[[], _Result]) -> _Result:
-        work = self._worker.submit(job)
-        await self._until(work.done)
-        return work.result()
-
-    async def _until(self, condition: Callable[[], bool], patience: float = math.inf) -> bool:
-        deadline = time.monotonic() + patience
-        while not (met := condition()) and time.monotonic() < deadline:
-            if not self._sleepers:
-                self._timer.reset()
-            sleeper: task.Future = task.Future()
-            self._sleepers.append(sleeper)
-            await sleeper
-        return met
-
-    def _wake(self) -> None:
-        self._timer.cancel()
-        sleepers, self._sleepers = self._sleepers, []
-        for sleeper in sleepers:
-            sleeper.set_result(None)
 
 
 def _blind(scene: Scene | None) -> TaskError:
@@ -143,6 +123,7 @@ def _blind(scene: Scene | None) -> TaskError:
 
 
 @cache
+@for_good()
 def _router() -> "Router":
     from ta_language_planner.asking.router import Router
 
@@ -150,6 +131,7 @@ def _router() -> "Router":
 
 
 @cache
+@for_good()
 def _picture_model() -> "PictureModel":
     from ta_language_planner.asking.picture import PictureModel
 

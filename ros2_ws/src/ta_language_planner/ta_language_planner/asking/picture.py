@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from ta_core.errors import ErrorCode
+from ta_learning.hub import SMOLVLM
 from ta_learning.pretrained import pretrained, pretrained_model
 from transformers import Idefics3ForConditionalGeneration, PreTrainedTokenizerFast
 
 from ta_language_planner.palme.answers import Answer
 
-MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 NAME = "vision-language model (SmolVLM-256M)"
 _SIDE, _IMAGE_TOKENS = 512, 64
 """One tile. The model's own processor cuts 17, and needs torchvision."""
@@ -29,9 +29,9 @@ _ABSENT = -1.3
 
 class PictureModel:
     def __init__(self) -> None:
-        """Downloads 0.5 GB the first time. Raises TaskError."""
-        self._model = pretrained_model(Idefics3ForConditionalGeneration, MODEL)
-        self._tokenizer = pretrained(PreTrainedTokenizerFast, MODEL)
+        """Raises TaskError."""
+        self._model = pretrained_model(Idefics3ForConditionalGeneration, SMOLVLM)
+        self._tokenizer = pretrained(PreTrainedTokenizerFast, SMOLVLM)
 
     @torch.inference_mode()
     def answer(self, question: str, premises: Sequence[str], color: NDArray[np.uint8]) -> Answer:

@@ -54,4 +54,4 @@ class PalmeLink:
 def _load_model(weights: str) -> Writer:
     from ta_language_planner.palme.model import PalmE
 
-    return PalmE.load(Path(weights) if weights else None)
+    return PalmE.load(Path(weights) if weights else None, whole=False)

@@ -31,13 +31,15 @@ _RECALL = 7.0
 
 
 class PalmE(nn.Module):
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    def __init__(self, config: Mapping[str, Any], whole: bool = True) -> None:
         """`config` names the `lm`, how many of its `layers` are used, the tokens of the
         `vocabulary` that is written, and the `patches` that are read: their `encoder`, `count` and
-        `width`, or None for the objects of any encoder that finds objects."""
+        `width`, or None for the objects of any encoder that finds objects. Only the `whole`
+        language model can write plain text too."""
         super().__init__()
         self.config, self.vocabulary = config, list(config["vocabulary"])
-        self.lm, self.tokenizer = load_pretrained(config["lm"])
+        depth = {} if whole else {"num_hidden_layers": config["layers"]}
+        self.lm, self.tokenizer = load_pretrained(config["lm"], **depth)
         self.lm.set_attn_implementation("eager")  # Twice as fast on a CPU, at these lengths.
         self.codec = Codec(self.tokenizer)
         table = self.lm.get_input_embeddings().get_parameter("weight")
@@ -53,7 +55,7 @@ class PalmE(nn.Module):
         self.pointer.to(table.device)
 
     @classmethod
-    def load(cls, folder: Path | None = None) -> "PalmE":
+    def load(cls, folder: Path | None = None, whole: bool = True) -> "PalmE":
         """`folder` is one that `./ta train palme` wrote; None is the shipped weights."""
         folder = folder or Path(str(files("ta_language_planner") / "weights"))
         tensors, config = load_weights(folder, NAME)
@@ -62,7 +64,7 @@ class PalmE(nn.Module):
                 f"The weights in {folder} lack `{min(lacking)}`. Run `./ta train palme` again."
             )
             raise TaskError(ErrorCode.BAD_INPUT, message)
-        model = cls(config)
+        model = cls(config, whole)
         merge_adapter(model, {key: tensors.pop(key) for key in list(tensors) if ".lora_" in key})
         model.load_state_dict(tensors, strict=False)
         return model.eval().requires_grad_(False)

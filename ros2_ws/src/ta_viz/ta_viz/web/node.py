@@ -47,11 +47,10 @@ class WebNode(StackNode):
             String(data=self._server.address)
         )
         self.get_logger().info(f"Browser view: {self._server.address}")
-        self.every(_PERIOD, self._tick)
+        visited = self.create_guard_condition(self._watch)
+        self._server.on_client_connect(lambda _: visited.trigger())
 
     def _tick(self) -> None:
-        if not self._watching and self._server.get_clients():
-            self._watch()
         if self._joints:
             self._stage.show_joints(self._joints.positions)
         if self._goal and (outcome := self._goal.poll()):
@@ -60,7 +59,10 @@ class WebNode(StackNode):
 
     def _watch(self) -> None:
         """Only from the first visit on, so that a view that nobody opens costs nothing."""
+        if self._watching:
+            return
         self._watching, panel = True, self._panel
+        self.every(_PERIOD, self._tick)
         subscribe_to_joints(self, self.profile, partial(setattr, self, "_joints"), depth=2)
         CameraSubscription(self, self.profile.camera, lambda frame: panel.show_picture(frame.color))
         self.create_subscription(MarkerArray, "markers", self._stage.show_markers, LATCHED)
@@ -76,6 +78,7 @@ class WebNode(StackNode):
         self._pressed.trigger()
 
     def _serve(self) -> None:
+        self._watch()  # viser announces no visitor whose browser cannot draw in 3D.
         while not self._presses.empty():
             match self._presses.get():
                 case ("Do" | "Plan") as label, text:
