@@ -34,6 +34,8 @@ _MODULES = {"setup": "download"} | dict.fromkeys(
     ("stop", "resume", "home", "open-gripper"), "trigger"
 )
 """Of the commands that have none of their own name."""
+COMMAND = (sys.executable, "-P", "-m", "ta_tools.cli")
+"""Runs the command line as a process of its own."""
 INTERRUPTED = 128 + signal.SIGINT
 
 

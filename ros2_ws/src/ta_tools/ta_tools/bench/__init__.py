@@ -13,6 +13,7 @@ from ta_tools.cli import choose
 
 SUITES = {
     "stack": "start-up, latency, speed and memory of the real nodes",
+    "speed": "each feature's time, through ROS, Python, the command line and the browser",
     "tasks": "success on random tasks, from the camera",
     "perception": "accuracy of the perceived objects",
     "language": "accuracy of the goals that the model writes",

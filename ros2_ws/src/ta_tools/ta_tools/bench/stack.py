@@ -1,99 +1,163 @@
-"""Start-up, latency, speed and memory, through the real nodes."""
+"""Start-up, latency, speed, memory and idle load, with every node running."""
 
 import argparse
-import re
+import json
+import subprocess
+import sys
 import time
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
-from ta_bringup.nodes import simulated_stack
+import numpy as np
+import psutil
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.action import ActionClient
+from ta_interfaces.action import FollowInstruction
+from ta_ros.action_client import SentGoal
+from ta_ros.qos import QUEUED
 
-from ta_tools.client import Client
-from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
-from ta_tools.probe import Probe
-from ta_tools.processes import NodeDied
-from ta_tools.session import private_session
+from ta_tools.bench.setting import Case, Running, Setting, add_setting_arguments, padded, setting
+from ta_tools.cli import COMMAND
 
-_MOVED = 0.002
-"""Radians or metres, beyond the tremor of a joint at rest."""
+_BATCH = 4
+"""Cases for `./ta run`, for each of `--moves`."""
+_IDLE = 2.0
+"""Wall seconds without a goal, for each of `--moves`."""
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Move:
     first_motion: float
     """Wall seconds."""
     simulated: float
     """Seconds from the first motion to the result, the final look included."""
     real_time_factor: float
     success: bool
+    gigabytes: float
+    """In use at its end."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--moves", type=int, default=7, help="how many in each of two runs")
-    parser.add_argument("--first-seed", type=int, default=100, help="of the random scenes")
-    add_launch_arguments(parser, ("robot", "planner_weights"))
+    add_setting_arguments(parser, moves=7)
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
     """The unthrottled run comes first, and so warms the caches for the one in real time."""
-    if args.moves < 1 or args.first_seed < 0:
-        raise SystemExit("error: --moves must be positive, and --first-seed not negative")
-    seeds = range(args.first_seed, args.first_seed + args.moves)
-    arguments = launch_arguments(args)
-    try:
-        fast, _, _ = _run(arguments | {"real_time": "false"}, seeds)
-        paced, ready, memory = _run(arguments, seeds)
-    except (ValueError, OSError, NodeDied) as error:
-        raise SystemExit(f"error: {error}") from None
+    with setting(args) as chosen:
+        cases = chosen.cases(args.moves)
+        with chosen.launch({"real_time": "false"}) as running:
+            fast = [_move(running, case) for case in cases]
+        with chosen.launch() as running:
+            cycles = _Cycles(running)
+            paced = [_move(running, case, cycles) for case in cases]
+            frames = cycles.take("perception")
+            idle = _idle_cores(running, _IDLE * args.moves)
+            cycles.take("low_level")
+            for case in cases:
+                _move_while_the_planner_thinks(running, case, cycles)
+            steps = cycles.take("low_level")
+        batch_speed = _batch_speed(chosen, chosen.cases(_BATCH * args.moves))
     return {
-        "ready_s": ready,
-        "first_motion_s": median(trial.first_motion for trial in paced),
-        "move_s": median(trial.simulated for trial in paced),
-        "real_time_factor": median(trial.real_time_factor for trial in fast),
-        "memory_gb": memory,
-        "success_rate": sum(trial.success for trial in fast + paced) / len(fast + paced),
+        "first_motion_s": median(move.first_motion for move in paced),
+        "move_s": median(move.simulated for move in paced),
+        "perception_ms": mean(frames),
+        "perception_p99_ms": float(np.percentile(frames, 99)),
+        "control_p99_ms": float(np.percentile(steps, 99)),
+        "control_max_ms": max(steps),
+        "batch_speed": batch_speed,
+        "real_time_factor": median(move.real_time_factor for move in fast),
+        "ready_s": running.ready,
+        "memory_gb": max(move.gigabytes for move in paced),
+        "idle_cpu": idle,
+        "success_rate": mean(move.success for move in fast + paced),
     }
 
 
-def _run(arguments: dict[str, str], seeds: range) -> tuple[list[_Trial], float, float]:
-    """The trials, the seconds until a goal was accepted, and the most memory in use."""
-    launched = time.monotonic()
-    stack = simulated_stack(arguments)
-    with private_session(stack) as (processes, client):
-        probe = Probe(client, stack.profile)
-        probe.wait_for(client.ready, "the nodes to start")
-        goal = client.send("", dry_run=True)
-        probe.wait_for(lambda: goal.accepted, "a goal to be accepted")
-        ready = time.monotonic() - launched
+class _Cycles:
+    """How long the nodes' cycles took, in wall milliseconds, by their own `/diagnostics`."""
+
+    def __init__(self, running: Running) -> None:
+        self._probe, self._kept = running.probe, defaultdict[str, list[float]](list)
+        self._recording = False
+        running.client.node.create_subscription(DiagnosticArray, "/diagnostics", self._hear, QUEUED)
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        """Each report covers the second before it, so one more is waited for at the end."""
+        self._recording = True
+        yield
+        count = len(self._kept["low_level"])
+        self._probe.wait_for(lambda: len(self._kept["low_level"]) > count, "the diagnostics")
+        self._recording = False
+
+    def take(self, node: str) -> list[float]:
+        return self._kept.pop(node)
+
+    def _hear(self, report: DiagnosticArray) -> None:
+        for status in report.status if self._recording else ():
+            for entry in status.values:
+                if entry.key == "cycles_ms":
+                    self._kept[status.name.rpartition("/")[2]] += map(float, entry.value.split())
+
+
+def _move(running: Running, case: Case, cycles: _Cycles | None = None) -> _Move:
+    probe = running.probe
+    running.set_out(case)
+    with cycles.recording() if cycles else nullcontext():
+        sent, sent_at = time.monotonic(), probe.time
+        goal = running.client.send(case.task)
+        running.await_motion(goal.poll)
+        first_motion, moved_at = time.monotonic() - sent, probe.time
         probe.wait_for(goal.poll, "a result")
-        trials, memory = [], 0.0
-        for seed in seeds:
-            trials.append(_stack_two_cubes(client, probe, seed))
-            memory = max(memory, _gigabytes(p.pid for p in processes.by_package.values()))
-    return trials, ready, memory
-
-
-def _stack_two_cubes(client: Client, probe: Probe, seed: int) -> _Trial:
-    probe.reset(seed=seed)
-    top, base = probe.truth.objects[:2]
-    rest, sent, sent_at = probe.joints, time.monotonic(), probe.time
-    goal = client.send(f"stack the {top.color} cube on the {base.color} cube")
-    probe.wait_for(lambda: probe.distance_from(rest) > _MOVED or goal.poll(), "the first motion")
-    if probe.distance_from(rest) <= _MOVED:
-        raise SystemExit(f"error: the arm did not move in scene {seed}: {goal.poll()}")
-    first_motion, moved_at = time.monotonic() - sent, probe.time
-    probe.wait_for(goal.poll, "a result")
-    simulated, factor = probe.time - moved_at, (probe.time - sent_at) / (time.monotonic() - sent)
+        simulated = probe.time - moved_at
+        factor = (probe.time - sent_at) / (time.monotonic() - sent)
     probe.let_pass(0.5)
-    stacked = probe.truth[top.id].rests_on(probe.truth[base.id])
-    return _Trial(
-        first_motion, simulated, factor, stacked and bool(goal.result and goal.result.success)
-    )
+    success = probe.truth[0].rests_on(probe.truth[1]) and bool(goal.result and goal.result.success)
+    # The proportional set size counts a shared page once in all.
+    memory = sum(process.memory_full_info().pss for process in _processes(running).values())
+    return _Move(first_motion, simulated, factor, success, memory / 1e9)
 
 
-def _gigabytes(pids: Iterable[int]) -> float:
-    """The proportional set size, which counts a shared page once in all."""
-    rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
-    return sum(map(int, re.findall(r"^Pss: +(\d+) kB", rollups, re.MULTILINE))) * 1024 / 1e9
+def _move_while_the_planner_thinks(running: Running, case: Case, cycles: _Cycles) -> None:
+    """The low level is instructed directly, and the planner reads long tasks without a pause."""
+    client, probe = running.client, running.probe
+    low_level: ActionClient = ActionClient(client.node, FollowInstruction, "follow_instruction")
+    running.set_out(case)
+    probe.wait_for(low_level.server_is_ready, "the low level")
+    with cycles.recording():
+        thought = client.send(padded(case.task), dry_run=True)
+        move = SentGoal(low_level, FollowInstruction.Goal(instruction=case.instruction), "The arm")
+        while not (outcome := move.poll()):
+            if thought.poll():
+                thought = client.send(padded(case.task), dry_run=True)
+            client.spin_once()
+    if not outcome.success:
+        print(f"The move of seed {case.seed} failed: {outcome.message}", file=sys.stderr)
+    probe.wait_for(thought.poll, "a result")
+    low_level.destroy()
+
+
+def _processes(running: Running) -> dict[str, psutil.Process]:
+    return {name: psutil.Process(p.pid) for name, p in running.processes.by_package.items()}
+
+
+def _idle_cores(running: Running, seconds: float) -> float:
+    nodes = [process for name, process in _processes(running).items() if name != "ta_sim"]
+    for process in nodes:
+        process.cpu_percent()
+    time.sleep(seconds)
+    return float(sum(process.cpu_percent() for process in nodes)) / 100
+
+
+def _batch_speed(chosen: Setting, cases: list[Case]) -> float:
+    """Over the whole command, its start-up included."""
+    lines = (json.dumps({"task": case.task, "scene": case.document}) for case in cases)
+    (path := chosen.folder / "cases.jsonl").write_text("\n".join(lines))
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in chosen.arguments.items()]
+    began = time.monotonic()
+    printed = subprocess.check_output([*COMMAND, "run", f"--cases={path}", *options])
+    wall = time.monotonic() - began
+    return float(sum(json.loads(line)["seconds"] for line in printed.splitlines())) / wall

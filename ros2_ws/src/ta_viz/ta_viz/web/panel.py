@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from itertools import count
 
 import numpy as np
 import viser
@@ -31,12 +32,17 @@ class Panel:
         group("Do", "Plan", "Ask", "Cancel")
         group("Resume", "Home", "Open gripper")
         self._reply, self._subgoals = gui.add_html(""), gui.add_html("")
+        self._numbers = count()
         self._answers = group("Yes", "No")
         self._answers.visible = False
         self._picture = gui.add_image(np.zeros((1, 4, 3), np.uint8), label="Camera", format="jpeg")
 
-    def say(self, text: str, good: bool = True) -> None:
-        self._reply.content = _block(f'<b id="reply">{escape(text)}</b>', "" if good else "#c62828")
+    def say(self, text: str, good: bool | None = None) -> None:
+        """`good` is left out while the answer is still to come."""
+        state = {None: "pending", True: "good", False: "bad"}[good]
+        marks = f'id="reply" data-number="{next(self._numbers)}" data-state="{state}"'
+        color = "#c62828" if state == "bad" else ""
+        self._reply.content = _block(f"<b {marks}>{escape(text)}</b>", color)
 
     def show_progress(self, progress: Progress) -> None:
         items = "".join(
