@@ -15,16 +15,18 @@ from typing import Any, Protocol, TypeVar
 
 import torch
 from ta_core.errors import ErrorCode, TaskError
-from torch.optim import AdamW, Muon, Optimizer
+from torch.optim import AdamW, Optimizer
 from tqdm import tqdm
 
 from ta_learning.curves import Curves
+from ta_learning.muon import Muon
 from ta_learning.team import Team
 
 Batch = TypeVar("Batch")
 _CHECKPOINT_SECONDS = 60.0
 _WARM_UP = 0.04
 _GENTLE = 0.1
+_DECAY = 0.01
 
 
 class Scheduled(Protocol):
@@ -70,11 +72,10 @@ def _optimisers(
         _GENTLE: [p for p in rest if id(p) in slow],
     }
     groups = [{"params": members, "scale": scale} for scale, members in by_scale.items() if members]
-    adam = AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    adam = AdamW(groups, betas=(0.9, 0.98), weight_decay=_DECAY, fused=True)
     if not orthogonal:
         return {"optimiser": adam}
-    groups = [{"params": list(orthogonal), "scale": 1.0}]
-    muon = Muon(groups, momentum=0.9, weight_decay=0.01, adjust_lr_fn="match_rms_adamw")
+    muon = Muon([{"params": list(orthogonal), "scale": 1.0}], _DECAY)
     return {"optimiser": adam, "muon": muon}
 
 
