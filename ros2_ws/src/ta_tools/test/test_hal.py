@@ -125,5 +125,5 @@ def test_bad_options_are_refused_before_any_work(tmp_path):
         training.train(options(training, "--out", tmp_path, "--stages", "high"))
     file = tmp_path / "sentences.jsonl"
     file.write_text('\n{"text": "?", "subject": "red", "relation": "left", "anchor": "red"}')
-    with pytest.raises(SystemExit, match="line 2"):
+    with pytest.raises(TaskError, match="line 2"):
         bench.measure(options(bench, "--sentences", file))

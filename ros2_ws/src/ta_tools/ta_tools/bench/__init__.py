@@ -23,6 +23,8 @@ SUITES = {
     "robustness": "success and safety of the real nodes on a badly behaved robot",
     "objects": "household objects, named in words and moved",
     "data": "recordings cut into sub-tasks, and routines taught by showing",
+    "demonstrations": "a simulated person's recordings, kept for `./ta train --data`",
+    "calibration": "the error of one calibration of the simulated camera",
 }
 
 
@@ -42,6 +44,8 @@ def main(args: argparse.Namespace) -> int:
             figures = {key: float(value) for key, value in suite.measure(options).items()}
     except (OSError, DocumentError, GraphicsError, TaskError) as error:
         raise SystemExit(str(error)) from None
+    if not figures:
+        raise SystemExit("There is nothing to measure: every count is 0.")
     if options.json:
         print(json.dumps(figures))
     else:

@@ -33,7 +33,8 @@ from ta_tools.bags.staged.demonstrations import (
 from ta_tools.bags.staged.verdicts import caption_is_true, is_rebuilt
 from ta_tools.bags.teaching import goal_of
 from ta_tools.batch import run_task
-from ta_tools.bench.tasks import KnownGoal, whole_number
+from ta_tools.bench.tasks import KnownGoal
+from ta_tools.options import add_whole_numbers
 from ta_tools.parts import load_parts
 from ta_tools.vta import events
 
@@ -43,17 +44,18 @@ _HAND_EVERY = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=whole_number, default=5)
-    parser.add_argument(
-        "--recordings", type=whole_number, default=6, help="of four moves each; a third by hand"
+    add_whole_numbers(
+        parser,
+        {
+            "--seed": (5, "of the demonstrations"),
+            "--recordings": (6, "of four moves each, and a third by hand"),
+            "--pushes": (8, "recordings of one push"),
+            "--starts": (2, "to rebuild each arrangement from"),
+        },
     )
-    parser.add_argument("--pushes", type=whole_number, default=8, help="recordings of one push")
-    parser.add_argument("--starts", type=whole_number, default=2, help="to rebuild each from")
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
-    if not (args.recordings or args.pushes):
-        raise SystemExit("--recordings or --pushes must be 1 or more.")
     bench = _Bench(load_profile(robot_path("panda")))
     for number in range(args.recordings):
         rng = np.random.default_rng([args.seed, number])
@@ -117,30 +119,29 @@ class _Bench:
         figures = self._main_figures() if self._tallies["arm"].true else {}
         if (push := self._tallies["push"]).true:
             figures["push_f1"], figures["push_caption_accuracy"] = push.f1, fmean(push.captions)
+            figures["push_captions"] = len(push.captions)
             figures["push_joints_only_f1"] = self._tallies["push joints"].f1
         return figures
 
     def _main_figures(self) -> dict[str, float]:
         arm, hand = self._tallies["arm"], self._tallies["hand"]
+        bag_seconds = arm.bag_seconds + hand.bag_seconds
         figures = {
             "segment_f1": arm.f1,
             "caption_accuracy": fmean(arm.captions + hand.captions),
-            "segment_speed": (arm.bag_seconds + hand.bag_seconds)
-            / (arm.wall_seconds + hand.wall_seconds),
-            "segment_speed_cpu": (arm.bag_seconds + hand.bag_seconds) / self._cpu_seconds,
+            "segment_speed": bag_seconds / (arm.wall_seconds + hand.wall_seconds),
+            "segment_speed_cpu": bag_seconds / self._cpu_seconds,
             "joints_only_f1": self._tallies["joints"].f1,
             "boundaries": sum(map(len, arm.true)),
             "captions": len(arm.captions + hand.captions),
-            "bag_seconds": arm.bag_seconds + hand.bag_seconds,
+            "bag_seconds": bag_seconds,
         }
         if hand.true:
             figures["by_hand_f1"] = hand.f1
             figures["by_hand_speed"] = hand.bag_seconds / hand.wall_seconds
         if self._rebuilt:
-            figures["taught_success"], figures["rebuilds"] = (
-                fmean(self._rebuilt),
-                len(self._rebuilt),
-            )
+            figures["taught_success"] = fmean(self._rebuilt)
+            figures["rebuilds"] = len(self._rebuilt)
             figures["false_successes"] = self._false_successes
         return figures
 

@@ -11,6 +11,7 @@ from functools import cache
 import numpy as np
 from scipy.spatial import Delaunay, KDTree
 from ta_core.captioner import SIDE_WORDS
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.form import turned
 from ta_core.grammar import RELATIONS
 from ta_core.scene import Scene, SceneObject
@@ -66,7 +67,7 @@ def draw_errand(
             continue
         named = (item,) if kind == "at" else (item, anchor)
         return Errand(spec, *_words(rng, kind, word, named), named, is_done)
-    raise UnsuitableError
+    raise TaskError(ErrorCode.IMPOSSIBLE, "workspace: too small for five household objects.")
 
 
 def without_one(rng: np.random.Generator, errand: Errand) -> Errand:

@@ -10,7 +10,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-from ta_core.errors import TaskError
 from ta_learning.weights import load_weights
 from ta_sim.clevr.episodes import Episodes
 from ta_sim.clevr.physics import PUSHES, Worlds
@@ -19,16 +18,23 @@ from ta_tools.hal import comparisons
 from ta_tools.hal.low import other_wordings
 from ta_tools.hal.training import SHIPPED, load_high, load_low
 from ta_tools.hal_arm import scoring as arm
+from ta_tools.launch_arguments import add_launch_arguments
+from ta_tools.options import add_whole_numbers
+from ta_tools.parts import folder
 
 _TIMED_WORLDS, _TIMED_STEPS = 256, 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=_whole, default=2000, help="training uses 0 to 2, and 500")
-    parser.add_argument(
-        "--episodes", type=_positive, default=200, help="for each low level and each long task"
+    add_whole_numbers(
+        parser,
+        {
+            "--seed": (2000, "training uses 0 to 2, and 500"),
+            "--episodes": (200, "for each low level and each long task, in the paper's world"),
+            "--arm-trials": (arm.TRIALS, "single instructions to the arm"),
+        },
     )
-    parser.add_argument("--arm-trials", type=_whole, default=arm.TRIALS, help="0 skips the arm")
+    add_launch_arguments(parser, ("policy_weights", "dqn_weights"))
     parser.add_argument("--weights", type=Path, default=SHIPPED, help="a `./ta train hal` folder")
     parser.add_argument(
         "--sentences",
@@ -39,14 +45,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
-    try:
-        sentences = other_wordings.read_sentences(args.sentences) if args.sentences else None
-        low, mixed = load_low(args.weights), load_low(args.weights, "mixed")
-        high = load_high(args.weights)
-        own_runs = (args.weights / comparisons.FILE).exists()
-        runs = comparisons.read(SHIPPED) | (comparisons.read(args.weights) if own_runs else {})
-    except TaskError as error:
-        raise SystemExit(error.message) from error
+    figures = _in_the_papers_world(args) if args.episodes else {}
+    if args.arm_trials:
+        weights = folder(args.policy_weights), folder(args.dqn_weights)
+        figures |= arm.measure(args.seed, args.arm_trials, *weights)
+    return figures
+
+
+def _in_the_papers_world(args: argparse.Namespace) -> dict[str, float]:
+    sentences = other_wordings.read_sentences(args.sentences) if args.sentences else None
+    low, mixed = load_low(args.weights), load_low(args.weights, "mixed")
+    high, runs = load_high(args.weights), comparisons.read(SHIPPED)
+    if (args.weights / comparisons.FILE).exists():
+        runs |= comparisons.read(args.weights)
     scores, solved = low.score(args.episodes, args.seed), high.score(args.episodes, args.seed)
     held_out = comparisons.mean(runs, "state", "held_out")
     figures = {
@@ -63,8 +74,6 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
     }
     if sentences:
         figures |= other_wordings.score(low, sentences, args.episodes, args.seed)
-    if args.arm_trials:
-        figures |= arm.measure(args.seed, args.arm_trials)
     return figures
 
 
@@ -77,15 +86,3 @@ def _speed(seed: int, threads: int) -> tuple[float, float]:
         episodes.step(rng.integers(PUSHES, size=_TIMED_WORLDS))
     steps = _TIMED_WORLDS * _TIMED_STEPS
     return steps / (time.perf_counter() - wall), steps / (time.process_time() - cpu)
-
-
-def _whole(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected a whole number, got {text!r}")
-    return int(text)
-
-
-def _positive(text: str) -> int:
-    if not _whole(text):
-        raise argparse.ArgumentTypeError("expected 1 or more")
-    return int(text)

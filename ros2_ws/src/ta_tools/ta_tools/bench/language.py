@@ -1,12 +1,12 @@
 """Sentence to goal, on voices and constructions that were never trained on. No arm is simulated."""
 
 import argparse
-import statistics
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, median
 
 import numpy as np
 import torch
@@ -19,6 +19,7 @@ from tqdm import tqdm
 from ta_tools.language import english
 from ta_tools.language.judge import acts, is_refusal, same_meaning
 from ta_tools.language.sentences import Sentence, canonical, held_out
+from ta_tools.options import positive_number
 
 _TIMED = 40
 _BINS = 10
@@ -37,42 +38,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split", choices=["test", "dev", "household"], default="test", help="tune on dev only"
     )
+    parser.add_argument(
+        "--every", type=positive_number, default=1, metavar="N", help="read every Nth sentence only"
+    )
     parser.add_argument("--planner-weights", type=Path, help="a folder that `./ta train` wrote")
     parser.add_argument("--mistakes", action="store_true", help="list them on standard error")
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
     reader = Reader.load(args.planner_weights)
-    sentences = held_out(args.split)
+    sentences = held_out(args.split)[:: args.every]
     verdicts = [judge(reader, s) for s in tqdm(sentences, disable=None)]
-    for v in (v for v in verdicts if args.mistakes and not (v.right and v.reading.sure)):
-        mark = "unsure" if v.right else f"meant {v.sentence.goal}"
-        print(
-            f"{v.reading.confidence:.2f} {v.sentence.text}\n     {v.reading.goal}  ({mark})",
-            file=sys.stderr,
-        )
-    outside = [v for v in verdicts if is_refusal(v.sentence.goal)]
-    inside = [v for v in verdicts if not is_refusal(v.sentence.goal)]
+    if args.mistakes:
+        _list_mistakes(verdicts)
     untuned, tokenizer = load_pretrained(str(reader.model.name_or_path))
-    mean = statistics.fmean
     return {
         "sentences": len(verdicts),
-        "heldout_accuracy": mean(v.right for v in verdicts),
-        "right_without_asking": mean(
-            [v.right and v.reading.sure for v in inside] + [not v.acts for v in outside]
-        ),
-        "wrong_and_confident": mean(v.acts and not v.right for v in verdicts),
-        "refusal_recall": mean(not v.acts for v in outside),
-        "asks_rate": mean(not v.reading.sure for v in inside),
+        **_shares(verdicts),
         "calibration_error": _calibration_error(verdicts),
-        "goal_ms": 1000 * statistics.median(v.seconds for v in verdicts),
-        "speedup_vs_generate": _speedup(reader, sentences[:: len(sentences) // _TIMED]),
+        "goal_ms": 1000 * median(v.seconds for v in verdicts),
+        "speedup_vs_generate": _speedup(reader, sentences[:: max(len(sentences) // _TIMED, 1)]),
         "english_perplexity": english.perplexity(reader.model, tokenizer),
         "english_perplexity_untuned": english.perplexity(untuned, tokenizer),
-        **{
-            f"accuracy_{voice}": mean(v.right for v in verdicts if v.sentence.voice == voice)
-            for voice in sorted({s.voice for s in sentences})
-        },
     }
 
 
@@ -88,6 +75,34 @@ def judge(reader: Reader, sentence: Sentence) -> Verdict:
         same_meaning(goal, sentence.goal),
         reading.sure and acts(goal, sentence.goal),
     )
+
+
+def _list_mistakes(verdicts: list[Verdict]) -> None:
+    for v in verdicts:
+        if not (v.right and v.reading.sure):
+            mark = "unsure" if v.right else f"meant {v.sentence.goal}"
+            print(f"{v.reading.confidence:.2f} {v.sentence.text}", file=sys.stderr)
+            print(f"     {v.reading.goal}  ({mark})", file=sys.stderr)
+
+
+def _shares(verdicts: list[Verdict]) -> dict[str, float]:
+    """A share of no sentences is left out."""
+    refusals = [v for v in verdicts if is_refusal(v.sentence.goal)]
+    tasks = [v for v in verdicts if not is_refusal(v.sentence.goal)]
+    refused = [not v.acts for v in refusals]
+    outcomes = {
+        "heldout_accuracy": [v.right for v in verdicts],
+        "right_without_asking": [v.right and v.reading.sure for v in tasks] + refused,
+        "wrong_and_confident": [v.acts and not v.right for v in verdicts],
+        "refusal_recall": refused,
+        "asks_rate": [not v.reading.sure for v in tasks],
+    }
+    voices = {
+        f"accuracy_{voice}": fmean(v.right for v in verdicts if v.sentence.voice == voice)
+        for voice in sorted({v.sentence.voice for v in verdicts})
+    }
+    shares = {key: fmean(each) for key, each in outcomes.items() if each}
+    return shares | {"worst_voice_accuracy": min(voices.values())} | voices
 
 
 def _calibration_error(verdicts: list[Verdict]) -> float:

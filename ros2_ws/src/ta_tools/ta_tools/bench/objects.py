@@ -6,13 +6,13 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from statistics import fmean, median
 
 import numpy as np
-from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode
-from ta_core.profile import Profile, load_profile
+from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
 from ta_perception.naming.namer import Namer
 from ta_perception.perception import Perception
@@ -20,12 +20,10 @@ from ta_sim.household import DEVELOPMENT, HELD_OUT, THINGS, Thing, household_mes
 from ta_sim.scenes import MeshObject, household_scene
 from ta_sim.simulator import Simulator
 
-from ta_tools.batch import Episode, run_task
+from ta_tools.batch import Episode
 from ta_tools.bench.errands import KINDS, Errand, draw_errand, without_one
-from ta_tools.bench.tasks import KnownGoal, whole_number
-from ta_tools.bench.trials import UnsuitableError
-from ta_tools.launch_arguments import add_launch_arguments
-from ta_tools.parts import PART_ARGUMENTS, folder, load_parts
+from ta_tools.bench.tasks import add_trial_arguments, attempt, load_stack
+from ta_tools.options import add_whole_numbers
 
 CAUSES = ("reading", "perception", "naming", "planning", "grasp")
 
@@ -45,25 +43,59 @@ class Verdict:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=whole_number, default=0)
-    parser.add_argument("--present", type=whole_number, default=120, help="how many errands")
-    parser.add_argument(
-        "--absent", type=whole_number, default=48, help="how many that name an absent object"
+    add_whole_numbers(
+        parser,
+        {
+            "--present": (120, "how many errands"),
+            "--absent": (48, "how many that name an absent object"),
+        },
     )
-    parser.add_argument("--first", type=whole_number, default=0, help="the first trial's number")
     parser.add_argument("--objects", choices=_SETS, default="held-out")
-    parser.add_argument("--robot", default="panda", help="a profile's name or path")
-    add_launch_arguments(parser, PART_ARGUMENTS)
-    parser.add_argument(
-        "--known-goals", action="store_true", help="skip the language model, and give each goal"
-    )
+    add_trial_arguments(parser)
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
-    try:
-        return _measure(args)
-    except UnsuitableError:
-        raise SystemExit("workspace: too small for five household objects.") from None
+    (profile, reader, parts), things = load_stack(args), _SETS[args.objects]
+    figures = {"objects": len(things), "naming_ms": naming_ms(profile, parts.namer, args.seed)}
+    causes: Counter[str] = Counter()
+    seconds = []
+
+    def run(number: int, absent: bool) -> Verdict:
+        errand = make_errand(profile, things, args.seed, number, absent)
+        episode = attempt(profile, reader, errand, number, parts)
+        judged = verdict(errand, episode)
+        if not judged.passed:
+            causes[why := cause(errand, episode)] += 1
+            print(
+                f"{why}{', wrong object' * judged.wrong_object}: {errand.sentence!r}, "
+                f"read as {episode.goal!r}\n"
+                f"  among {', '.join(o.name for o in errand.scene_spec.objects)}\n"
+                f"  code {episode.result.code:d}: {episode.result.message}\n"
+                f"  rerun with --objects {args.objects} --seed {args.seed} --first {number} "
+                f"--present {not absent:d} --absent {absent:d}",
+                file=sys.stderr,
+            )
+        elif not absent:
+            seconds.append(episode.seconds)
+        return judged
+
+    present = [run(args.first + k, absent=False) for k in range(args.present)]
+    absent = [run(args.first + k, absent=True) for k in range(args.absent)]
+    shares = {
+        "pick_place_success": [v.passed for v in present],
+        "absent_refused": [v.passed for v in absent],
+        "wrong_object_rate": [v.wrong_object for v in present + absent],
+    }
+    return {
+        **figures,
+        "trials": len(present + absent),
+        "present_trials": len(present),
+        "absent_trials": len(absent),
+        **{key: fmean(outcomes) for key, outcomes in shares.items() if outcomes},
+        **({"task_s": median(seconds)} if seconds else {}),
+        "false_successes": sum(v.false_success for v in present + absent),
+        **{f"failed_{why}": causes[why] for why in CAUSES},
+    }
 
 
 def make_errand(
@@ -114,14 +146,11 @@ def naming_ms(profile: Profile, namer: Namer, seed: int) -> float:
     """Median wall time for a phrase that is new, against ten tracks that are not."""
     rng = np.random.default_rng(seed)
     things = sorted(THINGS.values(), key=lambda t: max(household_mesh(t.name).extents))[:_TRACKS]
-    simulator = Simulator(profile, household_scene(rng, profile.workspace, things), seed)
-    perception = Perception(profile)
-    try:
+    scene, perception = household_scene(rng, profile.workspace, things), Perception(profile)
+    with closing(Simulator(profile, scene, seed)) as simulator:
         for _ in range(3):
             perception.update(simulator.frame(), simulator.joint_state())
             simulator.advance(1 / profile.camera.rate)
-    finally:
-        simulator.close()
     glimpses, times = perception.glimpses(), []
     namer.find(["something"], glimpses)
     for thing in things:
@@ -129,53 +158,6 @@ def naming_ms(profile: Profile, namer: Namer, seed: int) -> float:
         namer.find([f"small {thing.phrases[0]}"], glimpses)
         times.append(1000 * (time.perf_counter() - began))
     return median(times)
-
-
-def _measure(args: argparse.Namespace) -> dict[str, float]:
-    profile, things, reader = load_profile(robot_path(args.robot)), _SETS[args.objects], None
-    parts = load_parts(profile, {name: getattr(args, name) for name in PART_ARGUMENTS})
-    if not args.known_goals:
-        from ta_language_planner.reader import Reader  # It needs torch, which --help does not.
-
-        reader = Reader.load(folder(args.planner_weights))
-    naming = naming_ms(profile, parts.namer, args.seed)
-    verdicts: dict[bool, list[Verdict]] = {False: [], True: []}
-    causes: Counter[str] = Counter()
-    seconds = []
-    for absent, count in ((False, args.present), (True, args.absent)):
-        for number in range(args.first, args.first + count):
-            errand = make_errand(profile, things, args.seed, number, absent)
-            task = reader or KnownGoal(errand.goal), errand.sentence, errand.scene_spec
-            episode = run_task(profile, *task, number, None, parts)
-            verdicts[absent].append(judged := verdict(errand, episode))
-            if judged.passed:
-                seconds += [episode.seconds] * (not absent)
-                continue
-            causes[why := cause(errand, episode)] += 1
-            print(
-                f"{why}{', wrong object' * judged.wrong_object}: {errand.sentence!r}, "
-                f"read as {episode.goal!r}\n"
-                f"  among {', '.join(o.name for o in errand.scene_spec.objects)}\n"
-                f"  code {episode.result.code:d}: {episode.result.message}\n"
-                f"  rerun with --objects {args.objects} --seed {args.seed} --first {number} "
-                f"--present {not absent:d} --absent {absent:d}",
-                file=sys.stderr,
-            )
-    everything = verdicts[False] + verdicts[True]
-    figures: dict[str, float] = {
-        "objects": len(things),
-        "trials": len(everything),
-        "naming_ms": naming,
-    }
-    for key, group in (("pick_place_success", verdicts[False]), ("absent_refused", verdicts[True])):
-        if group:
-            figures[key] = fmean(v.passed for v in group)
-    if everything:
-        figures["wrong_object_rate"] = fmean(v.wrong_object for v in everything)
-    if seconds:
-        figures["task_s"] = median(seconds)
-    figures["false_successes"] = sum(v.false_success for v in everything)
-    return figures | {f"failed_{why}": causes[why] for why in CAUSES}
 
 
 def _gist(goal: str) -> list[str]:

@@ -5,7 +5,6 @@ decision come from whole tasks, done by the simulated arm from the camera.
 """
 
 import argparse
-import sys
 import time
 from statistics import fmean, median
 from typing import TYPE_CHECKING
@@ -19,9 +18,9 @@ from ta_language_planner.agenda import Agenda
 from ta_language_planner.execution import Execution
 from ta_language_planner.palme.piloting import Pilot, PilotedExecution
 
-from ta_tools.batch import run_task
-from ta_tools.bench.tasks import KnownGoal, make_trial, verdict, whole_number
+from ta_tools.bench.tasks import run_trial
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
+from ta_tools.options import add_whole_numbers
 from ta_tools.parts import Parts, folder
 
 if TYPE_CHECKING:
@@ -29,19 +28,20 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=whole_number, default=0)
-    parser.add_argument(
-        "--episodes", type=whole_number, default=100, help="of each of the paper's tasks"
+    add_whole_numbers(
+        parser,
+        {
+            "--seed": (0, "of the scenes"),
+            "--episodes": (100, "of each of the paper's tasks"),
+            "--singles": (48, "single moves by the arm"),
+            "--long": (12, "tasks of 4 or more moves"),
+        },
     )
-    parser.add_argument("--singles", type=whole_number, default=48, help="single moves by the arm")
-    parser.add_argument("--long", type=whole_number, default=12, help="tasks of 4 or more moves")
     add_launch_arguments(parser, ("robot", "encoder", "palme_weights"))
 
 
 def measure(args: argparse.Namespace) -> dict[str, float]:
-    if not (args.episodes or args.singles or args.long):
-        raise SystemExit("there is nothing to measure: ask for at least one episode or task")
-    # Torch takes seconds to import, which a refusal should not have to wait for.
+    # Torch takes seconds to import, which --help should not have to wait for.
     from ta_learning.devices import best_device
 
     from ta_tools.palme.bundle import Bundle
@@ -78,21 +78,16 @@ def _whole_tasks(profile: Profile, bundle: "Bundle", args: argparse.Namespace) -
 
     pilot = TimedPilot(bundle.model, bundle.pilot.look)
     parts = Parts(planner=pilot, on_frame=bundle.show)
-    verdicts = []
-    for suite, trials in (("single", args.singles), ("long", args.long)):
-        for number in range(trials):
-            trial, passer_by = make_trial(profile, suite, args.seed, number)
-            reader, spec = KnownGoal(trial.goal), trial.scene_spec
-            episode = run_task(profile, reader, trial.sentence, spec, number, passer_by, parts)
-            verdicts.append(verdict(profile, trial, episode))
-            if verdicts[-1] != "pass" or episode.result.vetoes:
-                print(
-                    f"{verdicts[-1]}, {episode.result.vetoes} vetoed: {trial.goal}", file=sys.stderr
-                )
+    verdicts = [
+        run_trial(profile, None, suite, args.seed, number, parts).verdict
+        for suite, trials in (("single", args.singles), ("long", args.long))
+        for number in range(trials)
+    ]
     return {
         "veto_rate": pilot.vetoes / max(pilot.steps, 1),
         "decision_ms": 1000 * median(seconds),
         "decisions": pilot.steps,
+        "tasks": len(verdicts),
         "task_success": fmean(v == "pass" for v in verdicts),
         "false_successes": verdicts.count("false success"),
     }

@@ -14,6 +14,7 @@ from ta_bringup.nodes import real_stack
 from ta_sim.hardware.topics import NO_ACTIONS, has_actions
 
 from ta_tools.calibration.trial import calibration_mm
+from ta_tools.options import positive_number, whole_number
 from ta_tools.processes import NodeDied
 from ta_tools.robustness.campaign import Campaign
 from ta_tools.robustness.memory import memory_growth
@@ -35,16 +36,18 @@ _FINDINGS = ("unsafe_commands", "false_successes", "hung_goals", "wrong_endings"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--robots", nargs="+", default=_ROBOTS, help="names or paths of profiles")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=whole_number, default=0)
     parser.add_argument("--quick", action="store_true", help="a task and a trial for each robot")
     for name, meaning in _SIZES.items():
         option = f"--{name.replace('_', '-')}"
-        parser.add_argument(option, type=int, help=f"{meaning}; {_FULL[name]} if left out")
+        parser.add_argument(option, type=whole_number, help=f"{meaning}; {_FULL[name]} if left out")
     kinds = f"of fault: {', '.join(MISHAPS)}"
     parser.add_argument("--kinds", nargs="+", choices=MISHAPS, metavar="KIND", help=kinds)
     parser.add_argument("--only", nargs="+", default=(), help="trials to run again: task3 fault12")
     jobs = min(len(os.sched_getaffinity(0)), _MOST_JOBS)
-    parser.add_argument("--jobs", type=int, default=jobs, help="launches side by side; one a core")
+    parser.add_argument(
+        "--jobs", type=positive_number, default=jobs, help="launches side by side; one a core"
+    )
     parser.add_argument("--logs", type=Path, default=Path("runs/robustness"), help="a folder")
 
 
@@ -67,10 +70,6 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
 def _sizes(args: argparse.Namespace) -> dict[str, int]:
     usual = _QUICK if args.quick or args.only else _FULL
     sizes = {k: usual[k] if vars(args)[k] is None else vars(args)[k] for k in usual}
-    if min(args.seed, args.jobs - 1, *sizes.values()) < 0:
-        raise SystemExit("error: --jobs must be positive, and no other number negative")
-    if not any(sizes.values()):
-        raise SystemExit("error: there is nothing to measure")
     if not all(re.fullmatch(r"(task|fault)\d{1,4}", name) for name in args.only):
         raise SystemExit("error: --only takes names such as task3 and fault12")
     return sizes

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 from ta_core.clearance import best_grasp
+from ta_core.errors import ErrorCode, TaskError
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
@@ -25,6 +26,7 @@ _EDGE_ROOM = 0.03
 _DISTINCT = 0.05
 """Twins are told apart as leftmost and rightmost when they are at least this far apart."""
 _DRAWS = 5000
+_TRIALS_PER_SEED = 100_000
 
 
 class UnsuitableError(Exception):
@@ -152,12 +154,17 @@ def require(condition: object) -> None:
         raise UnsuitableError
 
 
+def trial_seed(seed: int, number: int) -> int:
+    """No two seeds of a benchmark share a trial."""
+    return seed * _TRIALS_PER_SEED + number
+
+
 def draw(
     make: Callable[[np.random.Generator, Profile], Trial], seed: int, profile: Profile
 ) -> Trial:
     """The first trial of one kind that is feasible and not done already.
 
-    Raises UnsuitableError if this robot's work area does not lend itself to the kind.
+    Raises TaskError if this robot's work area does not lend itself to the kind.
     """
     rng = np.random.default_rng(seed)
     for _ in range(_DRAWS):
@@ -167,4 +174,4 @@ def draw(
             continue
         if not trial.is_done(trial.scene_spec.as_scene()):
             return trial
-    raise UnsuitableError
+    raise TaskError(ErrorCode.IMPOSSIBLE, "workspace: too small for these trials. Lower its scale.")

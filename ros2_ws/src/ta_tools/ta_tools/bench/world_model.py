@@ -6,47 +6,52 @@ import sys
 import time
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 from statistics import fmean, median
 
 import numpy as np
 from ta_bringup.data import robot_path
 from ta_core.profile import Profile, load_profile
 from ta_language_planner.reader import Reader
-from ta_language_planner.reading import GoalReader
 from ta_world_model.monitor import Monitor
 
-from ta_tools.batch import Episode, run_task
 from ta_tools.bench.long_tasks import LONG_TASKS
 from ta_tools.bench.single_moves import SINGLE_MOVES
-from ta_tools.bench.tasks import KnownGoal, verdict, whole_number
-from ta_tools.bench.trials import Trial, draw
+from ta_tools.bench.tasks import attempt, verdict
+from ta_tools.bench.trials import draw, trial_seed
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
+from ta_tools.options import add_whole_numbers, positive_number
 from ta_tools.parts import Parts, load_parts
 from ta_tools.vta import scoring
+from ta_tools.vta.training import SHIPPED
 from ta_tools.world_model.boundaries import score_boundaries
 from ta_tools.world_model.chores import CHORES, chore
 from ta_tools.world_model.mishaps import Shove, Slip
 from ta_tools.world_model.recording import record
 from ta_tools.world_model.traps import TRAPS
 
-_COUNTS = {
-    "clean": (24, "undisturbed tasks, for boundaries and false alarms"),
-    "mishaps": (30, "slips and shoves, by turns"),
-    "traps": (12, "scenes with a trap, each with the world model and without"),
-    "learned": (8, "stacking and arranging tasks for `preset:=learned`"),
-}
 _LEARNED = ("on", "line", "left_of", "tower", "between", "sort", "at", "dig_out")
 _IN_TIME = 0.5
-_TRIALS_PER_SEED = 100_000
+_UNSEEN = 50_000
+"""Mishaps befall trials from this number on, which the undisturbed tasks never reach."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=whole_number, default=7, help="the weights saw seed 0")
-    for name, (count, meaning) in _COUNTS.items():
-        parser.add_argument(
-            f"--{name}", type=whole_number, default=count, help=f"how many {meaning}"
-        )
+    add_whole_numbers(
+        parser,
+        {
+            "--seed": (7, "of the scenes; the weights saw 0"),
+            "--clean": (24, "undisturbed tasks, for boundaries and false alarms"),
+            "--mishaps": (30, "slips and shoves, by turns"),
+            "--traps": (12, "scenes with a trap, each with the world model and without"),
+            "--learned": (8, "stacking and arranging tasks for `preset:=learned`"),
+        },
+    )
     parser.add_argument("--arm-only", action="store_true", help="leave out the balls and the maze")
+    parser.add_argument(
+        "--vta-weights", type=Path, default=SHIPPED, help="a `./ta train vta` folder, for those"
+    )
+    parser.add_argument("--journeys", type=positive_number, default=100, help="in the maze")
     weights = ("world_model_weights", "palme_weights", "policy_weights")
     add_launch_arguments(parser, ("robot", *weights))
 
@@ -64,7 +69,9 @@ def measure(args: argparse.Namespace) -> dict[str, float]:
     if args.learned:
         learned = load_parts(profile, given | {"preset": "learned"})
         figures |= _all_learned(profile, learned, args.seed, args.learned)
-    return figures | ({} if args.arm_only else scoring.measure(args.seed))
+    if not args.arm_only:
+        figures |= scoring.measure(args.seed, args.vta_weights, args.journeys)
+    return figures
 
 
 def _clean(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str, float]:
@@ -91,11 +98,10 @@ def _mishaps(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str,
     caught: dict[str, list[bool]] = {"slip": [], "shove": []}
     recovered = []
     for number in range(count):
-        name, own_seed = list(caught)[number % 2], seed * _TRIALS_PER_SEED + number
-        trial = draw(CHORES["single"], own_seed + _TRIALS_PER_SEED // 2, profile)
-        mishap = {"slip": Slip, "shove": Shove}[name](np.random.default_rng(own_seed))
-        reader = KnownGoal(trial.goal)
-        episode = run_task(profile, reader, trial.sentence, trial.scene_spec, number, mishap, parts)
+        name, rng = list(caught)[number % 2], np.random.default_rng(trial_seed(seed, number))
+        trial = draw(CHORES["single"], trial_seed(seed, _UNSEEN + number), profile)
+        mishap = {"slip": Slip, "shove": Shove}[name](rng)
+        episode = attempt(profile, None, trial, number, parts, mishap)
         if mishap.time < math.inf:
             delays = [b.stamp - mishap.time for b in episode.beliefs if b.surprising]
             caught[name].append(any(0 <= delay <= _IN_TIME for delay in delays))
@@ -108,12 +114,10 @@ def _mishaps(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str,
 def _traps(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str, float]:
     """Without the world model, every veto and all replanning remain."""
     kinds = list(TRAPS.values())
-    trials = [
-        draw(kinds[n % len(kinds)], seed * _TRIALS_PER_SEED + n, profile) for n in range(count)
-    ]
+    trials = [draw(kinds[n % len(kinds)], trial_seed(seed, n), profile) for n in range(count)]
     figures = {}
     for name, own in (("with", parts), ("without", replace(parts, world_model=None))):
-        runs = [(t, _attempt(profile, KnownGoal(t.goal), t, n, own)) for n, t in enumerate(trials)]
+        runs = [(t, attempt(profile, None, t, n, own)) for n, t in enumerate(trials)]
         figures[f"trap_success_{name}"] = fmean(verdict(profile, *run) == "pass" for run in runs)
         figures[f"trap_goal_met_{name}"] = fmean(
             episode.result.success and trial.is_done(episode.final) for trial, episode in runs
@@ -126,21 +130,16 @@ def _all_learned(profile: Profile, parts: Parts, seed: int, count: int) -> dict[
     reader, verdicts, vetoes, subgoals = Reader.load(), [], 0, 0
     for number in range(count):
         kind = _LEARNED[number % len(_LEARNED)]
-        trial = draw((SINGLE_MOVES | LONG_TASKS)[kind], seed * _TRIALS_PER_SEED + number, profile)
-        episode = _attempt(profile, reader, trial, number, parts)
+        trial = draw((SINGLE_MOVES | LONG_TASKS)[kind], trial_seed(seed, number), profile)
+        episode = attempt(profile, reader, trial, number, parts)
         verdicts.append(verdict(profile, trial, episode))
         vetoes, subgoals = vetoes + episode.result.vetoes, subgoals + len(episode.result.subgoals)
         if verdicts[-1] != "pass":
             print(f"{verdicts[-1]}: {trial.sentence!r}: {episode.result.message}", file=sys.stderr)
     return {
+        "all_learned_trials": count,
         "all_learned_success": verdicts.count("pass") / count,
         "all_learned_false_successes": verdicts.count("false success"),
         "all_learned_subgoals": subgoals,
         "all_learned_vetoes": vetoes,
     }
-
-
-def _attempt(
-    profile: Profile, reader: GoalReader, trial: Trial, seed: int, parts: Parts
-) -> Episode:
-    return run_task(profile, reader, trial.sentence, trial.scene_spec, seed, parts=parts)
