@@ -29,6 +29,7 @@ COMMANDS = {
     "run": "run a batch of tasks, faster than real time",
     "train": "train a model into a run folder",
     "bench": "measure a part of the stack",
+    "reproduce": "retrain, measure and redraw a table of docs/results.md",
 }
 _MODULES = {"setup": "download"} | dict.fromkeys(
     ("stop", "resume", "home", "open-gripper"), "trigger"
