@@ -8,7 +8,7 @@ with Robot() as robot:
 
     task = robot.start("sort the cubes by colour")
     for feedback in task:
-        print(feedback.subgoal)
+        print(f"{feedback.progress:.0%}", feedback.subgoal)
         if feedback.progress > 0:
             task.cancel()
     print(task.result().code.name)
