@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from ta_core.documents import DocumentError
+from ta_core.documents import DocumentError, within
 from ta_core.driver_urdf import adopt_kinematics, adopt_riders
 from ta_core.links import LinkTree, add_fixed_joint
 
@@ -48,7 +48,7 @@ def _assembled(profile: "Profile") -> Element:
         add_fixed_joint(tree.robot, arm.tool_frame, arm.tool, arm.tool_offset.pose)
         tree = LinkTree(tree.robot)
     if profile.driver_urdf:
-        tree = _calibrate(tree, profile)
+        tree = _adopt_driver_urdf(tree, profile)
     _narrow_ranges(tree, profile)
     root = np.linalg.inv(profile.table.pose) @ tree.poses(profile.base_frame)[tree.root]
     if not np.allclose(root, np.eye(4), atol=1e-9):
@@ -83,15 +83,13 @@ def _parse(text: str | bytes) -> Element:
     return robot
 
 
-def _calibrate(tree: LinkTree, profile: "Profile") -> LinkTree:
-    try:
+def _adopt_driver_urdf(tree: LinkTree, profile: "Profile") -> LinkTree:
+    with within("robot_description"):
         theirs = LinkTree(_parse(profile.driver_urdf.strip()))
         twins = adopt_kinematics(tree, theirs, profile)
         for link in adopt_riders(tree, theirs, twins):
             _locate_meshes(link, profile.urdf)
         return LinkTree(tree.robot)
-    except DocumentError as error:
-        raise DocumentError(f"robot_description: {error}") from None
 
 
 def _require_link(tree: LinkTree, field: str, name: str) -> None:

@@ -5,7 +5,6 @@ from typing import Literal
 from urllib.parse import quote
 
 import numpy as np
-import yaml
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from ta_core.documents import (
@@ -14,6 +13,8 @@ from ta_core.documents import (
     read_document,
     user_folder,
     validate,
+    within,
+    write_document,
     write_safely,
 )
 from ta_core.mount import CameraMount
@@ -68,20 +69,17 @@ def calibration_file(profile: Profile, source: str = "") -> Path | None:
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
     """What was there is kept beside it as NAME.previous. Raises OSError."""
-    fields = calibration.model_dump(mode="json")
-    text = yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, allow_unicode=True)
     if path.is_file():
         write_safely(path.with_name(f"{path.name}.previous"), path.read_bytes())
-    write_safely(path, f"# From `./ta calibrate`. Metres and degrees.\n{text}".encode())
+    comment = "From `./ta calibrate`. Metres and degrees."
+    write_document(path, calibration.model_dump(mode="json"), comment)
 
 
 def load_calibration(path: Path, profile: Profile) -> Calibration:
     """Raises DocumentError, naming the file and the field."""
-    try:
+    with within(path):
         calibration = validate(Calibration, read_document(path))
         check_calibration(calibration, profile)
-    except DocumentError as error:
-        raise DocumentError(f"{path}: {error}") from None
     return calibration
 
 

@@ -105,7 +105,7 @@ def describe(condition: Condition, scene: Scene, area: Workspace) -> str:
         case "spot" if condition.word:
             where = condition.word
         case "spot":
-            heading, length = _step(scene[condition.subject], condition.point, area)
+            heading, length = step(scene[condition.subject].xy, condition.point, area)
             where = f"{length} to the {heading}"
         case _:
             where = f"{_RELATION_WORDS[condition.name]} {names(condition.anchors)}"
@@ -118,7 +118,7 @@ def describe_move(
     """The move of an object from where `scene` has it, as an order and as a statement."""
     subject = referral(moved.id)
     if reason.name in ("spot", "moved"):
-        heading, length = _step(scene[moved.id], moved.xy, area)
+        heading, length = step(scene[moved.id].xy, moved.xy, area)
         order = f"move {name(scene[moved.id], scene, area)} {length} to the {heading}"
         statement = Call("shift", (subject, heading, length))
         return (f"put {describe(reason, scene, area)}" if reason.word else order), statement
@@ -134,8 +134,9 @@ def describe_move(
     return f"{verb} {describe(reason, scene, area)}", statement
 
 
-def _step(item: SceneObject, to: Point, area: Workspace) -> tuple[str, Length]:
-    return _heading(np.subtract(to, item.xy), area), _centimetres(math.dist(to, item.xy))
+def step(start: Point, end: Point, area: Workspace) -> tuple[str, Length]:
+    """The way between two points, as in "back left" and 12 cm."""
+    return _heading(np.subtract(end, start), area), _centimetres(math.dist(end, start))
 
 
 def _heading(offset: Array, area: Workspace) -> str:

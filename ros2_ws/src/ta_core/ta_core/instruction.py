@@ -26,7 +26,7 @@ class Instruction:
     target: Target | None = None
     """None leaves the exact place to the low level."""
     skill: str = ""
-    """"pick_and_place" or "push"; empty leaves the choice to the low level."""
+    """Either "pick_and_place" or "push"; empty leaves the choice to the low level."""
 
 
 @dataclass(frozen=True)

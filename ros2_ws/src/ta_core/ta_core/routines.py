@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import yaml
 from pydantic import Field
 
 from ta_core.documents import (
@@ -22,7 +21,7 @@ from ta_core.documents import (
     read_document,
     user_folder,
     validate,
-    write_safely,
+    write_document,
 )
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import STATEMENTS, GrammarError, parse, split_words
@@ -48,6 +47,17 @@ class Routine:
     path: Path
 
 
+@dataclass(frozen=True)
+class _Entry:
+    """One file of the folder: its routine, or else its fault."""
+
+    path: Path
+    key: str
+    """What it is called by."""
+    routine: Routine | None = None
+    fault: str = ""
+
+
 def routines_folder() -> Path:
     return user_folder() / "routines"
 
@@ -61,21 +71,20 @@ def spoken(name: str) -> str:
 
 def list_routines() -> tuple[list[Routine], list[str]]:
     """The good ones, and one line for each file that is not."""
-    entries = [entry for _, entry in _entries()]
-    good = [entry for entry in entries if isinstance(entry, Routine)]
-    return good, [entry for entry in entries if isinstance(entry, str)]
+    entries = _entries()
+    return [e.routine for e in entries if e.routine], [e.fault for e in entries if e.fault]
 
 
 def find_routine(name: str) -> Routine | None:
     """Reads the folder afresh. Raises TaskError only if the routine of this name is faulty."""
-    found = [entry for key, entry in _entries() if key and key == spoken(name)]
-    routines = [entry for entry in found if isinstance(entry, Routine)]
-    for fault in (entry for entry in found if isinstance(entry, str)):
-        raise TaskError(ErrorCode.BAD_INPUT, f"Mend the routine {fault}")
-    if len(routines) > 1:
-        files = " and ".join(str(routine.path) for routine in routines)
+    key = spoken(name)
+    found = [entry for entry in _entries() if key and entry.key == key]
+    if faults := [entry.fault for entry in found if entry.fault]:
+        raise TaskError(ErrorCode.BAD_INPUT, f"Mend the routine {faults[0]}")
+    if len(found) > 1:
+        files = " and ".join(str(entry.path) for entry in found)
         raise TaskError(ErrorCode.BAD_INPUT, f"{files} have the same name. Change one.")
-    return routines[0] if routines else None
+    return found[0].routine if found else None
 
 
 def path_for(name: str, replace: bool = False) -> Path:
@@ -84,7 +93,7 @@ def path_for(name: str, replace: bool = False) -> Path:
     if not 0 < len(key) <= MAX_NAME_LENGTH:
         raise DocumentError(f"a routine's name needs 1 to {MAX_NAME_LENGTH} letters or digits")
     own = routines_folder() / f"{key.replace(' ', '-')}.yaml"
-    taken = [path for path in _files() if _entry(path)[0] == key]
+    taken = [entry.path for entry in _entries() if entry.key == key]
     if taken and not replace:
         raise DocumentError(f"{taken[0]} has that name already. Choose another, or pass --replace")
     if not taken and own.exists():
@@ -96,22 +105,15 @@ def save_routine(routine: Routine, comment: str = "") -> None:
     """Raises OSError."""
     lines = [text for stage in routine.goal.stages for text in (_THEN, *map(str, stage))][1:]
     document = {"version": 1, "name": routine.name, "statements": lines}
-    text = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=1000)
-    heading = "".join(f"# {line}\n" for line in comment.splitlines())
-    write_safely(routine.path, (heading + text).encode())
+    write_document(routine.path, document, comment, inline_lists=False)
 
 
-def _files() -> list[Path]:
-    paths = routines_folder().glob("[!.]*")
-    return sorted(path for path in paths if path.suffix.lower() in (".yaml", ".yml"))
+def _entries() -> list[_Entry]:
+    paths = sorted(routines_folder().glob("[!.]*"))
+    return [_entry(path) for path in paths if path.suffix.lower() in (".yaml", ".yml")]
 
 
-def _entries() -> list[tuple[str, Routine | str]]:
-    return [_entry(path) for path in _files()]
-
-
-def _entry(path: Path) -> tuple[str, Routine | str]:
-    """What the file is called by, and its routine or its fault."""
+def _entry(path: Path) -> _Entry:
     name = path.stem
     try:
         if not path.is_file() or path.stat().st_size > _MAX_BYTES:
@@ -119,9 +121,10 @@ def _entry(path: Path) -> tuple[str, Routine | str]:
         data = read_document(path)
         if isinstance(data, dict) and isinstance(data.get("name"), str):
             name = data["name"] if spoken(data["name"]) else name
-        return spoken(name), Routine(name, _goal(validate(_Document, data).statements), path)
+        goal = _goal(validate(_Document, data).statements)
     except DocumentError as error:
-        return spoken(name), f"{path}: {error}"
+        return _Entry(path, spoken(name), fault=f"{path}: {error}")
+    return _Entry(path, spoken(name), Routine(name, goal, path))
 
 
 def _goal(statements: tuple[str, ...]) -> Goal:

@@ -1,4 +1,4 @@
-"""Objects on the table, in the robot's base frame. Metres and radians; the table top is z = 0."""
+"""Objects on the table, in the work frame. Metres and radians; the table top is z = 0."""
 
 import math
 from collections.abc import Iterator

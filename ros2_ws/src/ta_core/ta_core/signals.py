@@ -20,7 +20,7 @@ class Frame:
     intrinsics: Array
     """(3, 3) pinhole matrix."""
     pose: Array | None = None
-    """(4, 4): the optical frame in the base frame at `stamp`. None stands for the profile's."""
+    """(4, 4): the optical frame in the work frame at `stamp`. None stands for the profile's."""
 
 
 @dataclass(frozen=True)

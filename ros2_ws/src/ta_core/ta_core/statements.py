@@ -66,7 +66,7 @@ class Term:
 
     filters: tuple[Call, ...]
     quantity: str | int | None = None
-    """"all", "any" or a count."""
+    """A count, "all" or "any"."""
 
     @property
     def looks(self) -> tuple[Call, ...]:

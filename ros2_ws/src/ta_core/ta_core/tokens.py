@@ -53,7 +53,7 @@ class Tokens:
 
 
 def table_frame(area: Workspace) -> NDArray[np.float64]:
-    """(4, 4), from the base frame to one at the middle of the work area: x front and y right."""
+    """(4, 4), from the work frame to one at the middle of the work area: x front and y right."""
     frame = np.eye(4)
     frame[:2, :2] = area.axis("front"), area.axis("right")
     frame[:2, 3] = -frame[:2, :2] @ area.centre

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 from pydantic import Field, field_validator
 
 from ta_core.clearance import Hand
-from ta_core.documents import DocumentError, Section, read_document, validate
+from ta_core.documents import DocumentError, Section, read_document, validate, within
 from ta_core.profile.agreement import check_agreement
 from ta_core.profile.arm import Arm, Gripper, Table, at_most
 from ta_core.profile.camera import Camera
@@ -68,11 +68,9 @@ def load_profile(path: Path | str, viewpoint: str = "viewer") -> Profile:
     views: dict[str, Viewpoint] = {view: view for view in get_args(Viewpoint)}
     if viewpoint not in views:
         raise DocumentError(f"viewpoint: {viewpoint!r} is not one of {', '.join(views)}")
-    try:
+    with within(path):
         profile = _with_urdfs(validate(Profile, read_document(path)), path.parent)
         check_agreement(profile)
-    except DocumentError as error:
-        raise DocumentError(f"{path}: {error}") from None
     workspace = replace(profile.workspace, viewpoint=views[viewpoint])
     return profile.model_copy(update={"workspace": workspace})
 

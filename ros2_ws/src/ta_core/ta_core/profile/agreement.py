@@ -1,4 +1,4 @@
-"""Whether a profile agrees with its URDF. `ta_core.reach` makes the checks that need a solver."""
+"""Whether a profile agrees with its URDF. The low level makes the checks that need a solver."""
 
 from dataclasses import fields
 from typing import TYPE_CHECKING

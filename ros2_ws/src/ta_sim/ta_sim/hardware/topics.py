@@ -4,8 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
-import yaml
-from ta_core.documents import write_safely
+from ta_core.documents import write_document
 from ta_core.profile import Profile
 
 NO_ACTIONS = "control_msgs is not installed, so trajectory topics stand in for the actions."
@@ -26,5 +25,5 @@ def save_on_topics(profile: Profile, folder: Path) -> Path:
     """The profile with which the stack drives that robot. Raises OSError."""
     fields = on_topics(profile).model_dump(mode="json", exclude_defaults=True)
     path = folder / f"{quote(profile.name, safe='')}-on-topics.yaml"
-    write_safely(path, yaml.safe_dump(fields, sort_keys=False, default_flow_style=None).encode())
+    write_document(path, fields)
     return path

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
-from ta_core.documents import DocumentError, Section, read_document, validate
+from ta_core.documents import DocumentError, Section, read_document, validate, within
 from ta_core.scene import COLORS, SHAPES, Scene, SceneObject, Vector
 from ta_core.workspace import Workspace
 
@@ -194,10 +194,8 @@ class SceneSpec(_Listing):
 
 def load_scene(path: Path | str, table: Workspace = TABLE) -> SceneSpec:
     """Read a YAML or JSON scene file. Raises DocumentError, naming the file and the field."""
-    try:
+    with within(path):
         return parse_scene(_files_beside(read_document(Path(path)), Path(path).parent), table)
-    except DocumentError as error:
-        raise DocumentError(f"{path}: {error}") from None
 
 
 def parse_scene(data: Any, table: Workspace = TABLE) -> SceneSpec:
