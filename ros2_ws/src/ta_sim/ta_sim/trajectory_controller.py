@@ -5,45 +5,32 @@ nor speed, and finishes a trajectory whose sender has gone.
 """
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline, PPoly
 from ta_core.signals import Array, Trajectory
 
-_AT_REST = float(np.finfo(np.float32).eps)
-_INSTANT = 1e-6
-"""A point due within this many seconds counts as already passed."""
+from ta_sim.spline import AT_REST, Spline
 
 
 class TrajectoryController:
     def __init__(self, joints: tuple[str, ...], positions: Array) -> None:
         self.joints = joints
-        self._end = -np.inf
-        self._final = positions.copy()
-        self._spline: PPoly | None = None
+        rest = np.array([positions, np.zeros_like(positions)])
+        self._spline = _cubic(0.0, rest, np.zeros(1), rest[:1], rest[1:])
 
     def command(self, now: float, trajectory: Trajectory) -> str:
         """Follow `trajectory` from here on, or say why not and go on with the one before."""
         if fault := self._fault(now, trajectory):
             return fault
         order = [trajectory.joints.index(joint) for joint in self.joints]
+        state = np.concatenate(self.sample(np.array([now]))[:2])
         times = (trajectory.start or now) + trajectory.times
         positions, velocities = trajectory.positions[:, order], trajectory.velocities[:, order]
-        if times[0] > now + _INSTANT:
-            position, velocity, _ = self.sample(np.array([now]))
-            times = np.concatenate([[now], times])
-            positions = np.concatenate([position, positions])
-            velocities = np.concatenate([velocity, velocities])
-        self._spline = CubicHermiteSpline(times, positions, velocities) if len(times) > 1 else None
-        self._end, self._final = times[-1], positions[-1]
+        self._spline = _cubic(now, state, times, positions, velocities)
         return ""
 
     def sample(self, times: Array) -> tuple[Array, Array, Array]:
         """The desired positions, velocities and accelerations, each (times, joints)."""
-        desired = np.zeros((3, len(times), len(self.joints)))
-        desired[0] = self._final
-        moving = times < self._end
-        if self._spline is not None and moving.any():
-            desired[:, moving] = [self._spline(times[moving], order) for order in range(3)]
-        return desired[0], desired[1], desired[2]
+        positions, velocities, accelerations = (self._spline.sample(times, k) for k in range(3))
+        return positions, velocities, accelerations
 
     def _fault(self, now: float, trajectory: Trajectory) -> str:
         times, shape = trajectory.times, (len(trajectory.times), len(self.joints))
@@ -57,10 +44,15 @@ class TrajectoryController:
         values = (trajectory.start, times, trajectory.positions, trajectory.velocities)
         if not all(np.isfinite(v).all() for v in values):
             return "it holds a number that is not finite"
-        if np.abs(trajectory.velocities[-1]).max() > _AT_REST:
+        if np.abs(trajectory.velocities[-1]).max() > AT_REST:
             return "its last velocity is not zero"
         if (np.diff((trajectory.start or now) + times) <= 0).any():
             return "its times do not rise"
         if trajectory.start and trajectory.start + times[-1] < now:
             return "it ends in the past"
         return ""
+
+
+def _cubic(now: float, state: Array, times: Array, positions: Array, velocities: Array) -> Spline:
+    values = np.stack([positions, velocities, np.zeros_like(positions)], axis=1)
+    return Spline(now, state, times, values, np.ones(len(times), int))

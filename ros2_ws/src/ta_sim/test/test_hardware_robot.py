@@ -11,6 +11,7 @@ from ta_core.profile import load_profile
 from ta_core.profile.driver import driver_of
 from ta_ros.conversions import from_seconds
 from ta_sim.hardware.cell import INTRUDER, Cell
+from ta_sim.hardware.controller import Ending
 from ta_sim.hardware.flaws import as_built
 from ta_sim.hardware.robot import Robot
 from ta_sim.scenes import random_scene
@@ -113,3 +114,14 @@ def test_the_robot_as_built_is_a_little_off_its_profile():
     tool = Kinematics(built).forward(home) - Kinematics(nominal).forward(home)
     assert 0.0002 < np.linalg.norm(tool[:3, 3]) < 0.003
     assert np.linalg.norm((built.camera.pose - nominal.camera.pose)[:3, 3]) == pytest.approx(0.001)
+
+
+def test_a_goal_that_is_on_its_way_during_a_reset_gets_its_result():
+    robot, endings = build("panda"), []
+    goal = robot.state_of(robot.arm)[0] + 0.1
+    point = JointTrajectoryPoint(positions=goal, time_from_start=from_seconds(Duration, 1))
+    message = JointTrajectory(joint_names=robot.arm.joints, points=[point])
+    robot.deliver(START, partial(robot.follow, robot.arm, message, lambda e, _: endings.append(e)))
+    robot.start_afresh(START)
+    assert turned_after(robot, 0.3) == pytest.approx(0, abs=1e-3)
+    assert endings == [Ending.INVALID_GOAL]

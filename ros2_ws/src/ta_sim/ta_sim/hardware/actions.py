@@ -51,15 +51,15 @@ class _Server:
         raise NotImplementedError
 
     def _finish(self, goal: ServerGoalHandle, success: bool, result: Any) -> None:
-        if goal.is_active:
-            (
-                goal.succeed
-                if success
-                else goal.canceled
-                if goal.is_cancel_requested
-                else goal.abort
-            )()
-            self._results[bytes(goal.goal_id.uuid)].set_result(result)
+        if not goal.is_active:
+            return
+        if success:
+            goal.succeed()
+        elif goal.is_cancel_requested:
+            goal.canceled()
+        else:
+            goal.abort()
+        self._results[bytes(goal.goal_id.uuid)].set_result(result)
 
     def _later(self, act: Callable[[], None]) -> None:
         self._robot.deliver(self._node.get_clock().now().nanoseconds / 1e9, act)

@@ -23,10 +23,8 @@ class LateCamera:
     def __init__(self, node: Node, robot: Robot, rng: np.random.Generator) -> None:
         camera = robot.cell.profile.camera
         self._robot, self._rng, self._latency = robot, rng, camera.latency
-        self._driver, self._cadence = (
-            CameraDriver(node, camera, hardware=True),
-            Cadence(camera.rate),
-        )
+        self._driver = CameraDriver(node, camera, hardware=True)
+        self._cadence = Cadence(camera.rate)
         self._shot: list[tuple[Publisher, Any]] = []
         self._outbox: deque[tuple[float, Publisher, Any]] = deque()
 

@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 import numpy as np
+from ta_core.calibration import with_camera
 from ta_core.profile import Profile, with_driver_urdf
 from ta_core.urdf import robot_description
 
@@ -30,9 +31,8 @@ def as_built(profile: Profile) -> Profile:
                 nominal = np.array(origin.get(key, "0 0 0").split(), float)
                 origin.set(key, " ".join(map(str, nominal + rng.uniform(-most, most, 3))))
     shift, turn = (v / np.linalg.norm(v) for v in rng.standard_normal((2, 3)))
-    pose = {
-        "position": tuple((profile.camera.position + _CAMERA_SHIFT * shift).tolist()),
-        "rpy": tuple((profile.camera.rpy + _CAMERA_TURN * turn).tolist()),
-    }
-    profile = with_driver_urdf(profile, ElementTree.tostring(robot, encoding="unicode"))
-    return profile.model_copy(update={"camera": profile.camera.model_copy(update=pose)})
+    return with_camera(
+        with_driver_urdf(profile, ElementTree.tostring(robot, encoding="unicode")),
+        position=tuple((profile.camera.position + _CAMERA_SHIFT * shift).tolist()),
+        rpy=tuple((profile.camera.rpy + _CAMERA_TURN * turn).tolist()),
+    )

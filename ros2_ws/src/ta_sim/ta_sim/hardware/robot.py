@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable
-from itertools import accumulate
 
 import numpy as np
 from ta_core.profile.driver import Driver
@@ -125,7 +124,8 @@ class Robot:
         """After the world has been reset: end every fault and goal, and hold the new pose."""
         self.time = self.faults.now = now
         self.faults.begin("none", 0)
-        self._inbox.clear()
+        while self._inbox:  # A goal that is dropped on its way would never get its result.
+            self._inbox.popleft()[1]()
         self._lagging = self._output = self.cell.state()[0, : self._count]
         for controller in filter(None, (self.arm, self.gripper)):
             controller.restart(self.state_of(controller))
@@ -177,9 +177,9 @@ class Robot:
         if "blocked" in self.faults:
             desired = np.tile(self._lagging, (len(desired), 1))
         keep = np.exp(-TIMESTEP / max(self.driver.servo_lag - _OWN_LAG, TIMESTEP / 10))
-        lagging = np.array(
-            [*accumulate(desired, lambda y, x: keep * y + (1 - keep) * x, initial=self._lagging)]
-        )[1:]
+        lagging = np.empty_like(desired)
+        for step, pull in enumerate((1 - keep) * desired):
+            self._lagging = lagging[step] = keep * self._lagging + pull
         output = np.clip(self._output, lagging - self._play, lagging + self._play)
-        self._lagging, self._output = lagging[-1], output[-1]
+        self._output = output[-1]
         return np.asarray(output)
