@@ -95,10 +95,8 @@ class _Problem:
     def __init__(self, views: Sequence[View], on_wrist: bool) -> None:
         links = np.array([view.link for view in views])
         self._between = np.linalg.inv(links) if on_wrist else links
-        self._rays, self._seen = (
-            np.array([v.rays for v in views]),
-            np.array([v.seen for v in views]),
-        )
+        self._rays = np.array([view.rays for view in views])
+        self._seen = np.array([view.seen for view in views])
         ends = np.cumsum(2 * self._seen.sum(axis=1))
         self.rows = np.split(np.arange(ends[-1]), ends[:-1])
         """Which of the errors belong to each view."""
@@ -135,19 +133,12 @@ def _marker_pose(view: View) -> Array:
 
 
 def _linear_solution(between: Array, sightings: Array) -> tuple[Array, Array]:
-    """X and Y with `X @ sightings[i] = between[i] @ Y`: rotations first, by Kronecker products."""
-    a, b = between[:, :3, :3], sightings[:, :3, :3]
-    left, _, right = np.linalg.svd(sum(np.kron(p, q) for p, q in zip(a, b, strict=True)))
-    x, y = (_nearest_rotation(vector.reshape(3, 3)) for vector in (left[:, 0], right[0]))
-    system = np.concatenate([np.hstack([np.eye(3), -turn]) for turn in a])
-    known = (between[:, :3, 3] - x.apply(sightings[:, :3, 3])).ravel()
-    positions = np.linalg.lstsq(system, known, rcond=None)[0]
-    return pose_matrix(positions[:3], x), pose_matrix(positions[3:], y)
-
-
-def _nearest_rotation(matrix: Array) -> Rotation:
-    left, _, right = np.linalg.svd(matrix)
-    return Rotation.from_matrix(left @ right * np.linalg.det(left @ right))
+    """X and Y with `X @ sightings[i] = between[i] @ Y`. OpenCV solves for their inverses."""
+    parts = (sightings[:, :3, :3], sightings[:, :3, 3:], between[:, :3, :3], between[:, :3, 3:])
+    y_turn, y_shift, x_turn, x_shift = cv2.calibrateRobotWorldHandEye(*map(list, parts))
+    x = pose_matrix(x_shift.ravel(), Rotation.from_matrix(x_turn))
+    y = pose_matrix(y_shift.ravel(), Rotation.from_matrix(y_turn))
+    return np.linalg.inv(x), np.linalg.inv(y)
 
 
 def _weights(carried: Array, errors: Array, rows: list[np.ndarray]) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,11 +15,11 @@ from ta_core.signals import Frame, JointState
 from ta_ros.frames import Decoder
 from ta_sim.camera_driver import shot_to_msgs
 from ta_sim.owner import Owner
-from ta_sim.scenes import parse_scene
+from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import Simulator
 
 from ta_tools.calibration.fitting import area_corners
-from ta_tools.calibration.survey import MOST, Survey
+from ta_tools.calibration.survey import MOST, TOLERANCE, Survey
 
 _DISTORTION = (-0.12, 0.08, 0.001, -0.001, 0.0)
 _MISPLACED = (0.01, 1.5)
@@ -29,15 +30,26 @@ _JOINT_ERROR = 3e-4
 _FRAMES, _PERIOD = 3, 0.3
 
 
-def calibration_mm(profile: Profile, seed: int) -> float:
-    """The largest error of a point on the table, over the work area. Raises BadFit."""
+def calibration_mm(
+    profile: Profile,
+    seed: int,
+    focal_error: float = 0.0,
+    joint_error: float = _JOINT_ERROR,
+    tolerance: float = TOLERANCE,
+) -> float:
+    """The largest error of a point on the table, over the work area. Raises BadFit.
+
+    `focal_error` is the share by which the camera_info overstates the focal length.
+    """
     rng = np.random.default_rng(seed)
-    truth, survey = misplaced(profile, rng), Survey(profile)
-    with closing(Simulator(truth, parse_scene({"objects": []}), seed)) as sim:
-        for frame, joints in guided_tour(sim, profile, rng):
-            if survey.add(frame, joints) and survey.done:
+    truth, survey = misplaced(profile, rng), Survey(profile, tolerance)
+    zoom = np.diag([1 + focal_error, 1 + focal_error, 1])
+    with closing(Simulator(truth, SceneSpec(objects=()), seed)) as sim:
+        for frame, joints in guided_tour(sim, profile, rng, joint_error):
+            told = replace(frame, intrinsics=frame.intrinsics @ zoom)
+            if survey.add(told, joints) and survey.done:
                 break
-    return 1000 * error_at_table(survey.result(), profile, truth)
+    return 1000 * error_at_table(survey.result(), profile, truth, focal_error)
 
 
 def misplaced(profile: Profile, rng: np.random.Generator) -> Profile:
@@ -54,7 +66,7 @@ def misplaced(profile: Profile, rng: np.random.Generator) -> Profile:
 
 
 def guided_tour(
-    sim: Simulator, profile: Profile, rng: np.random.Generator
+    sim: Simulator, profile: Profile, rng: np.random.Generator, joint_error: float = _JOINT_ERROR
 ) -> Iterator[tuple[Frame, JointState]]:
     """What reaches a calibration with `profile`, while an owner puts the arm in pose after pose."""
     owner, decoder, stamp = Owner(sim.profile, rng), Decoder(profile.camera), 0.0
@@ -62,7 +74,7 @@ def guided_tour(
     for pose in islice(owner.poses(), 3 * MOST):
         for name, position in pose.items():
             sim.data.joint(name).qpos = position
-        read = {name: rng.normal(position, _JOINT_ERROR) for name, position in pose.items()}
+        read = {name: rng.normal(position, joint_error) for name, position in pose.items()}
         for _ in range(_FRAMES):
             stamp += _PERIOD
             shot = sim.sensor.shot(sim.data, _DISTORTION)
@@ -72,11 +84,14 @@ def guided_tour(
             )
 
 
-def error_at_table(calibration: Calibration, profile: Profile, truth: Profile) -> float:
+def error_at_table(
+    calibration: Calibration, profile: Profile, truth: Profile, focal_error: float = 0.0
+) -> float:
     """Metres, at the worst corner: an error that is affine in the point is largest at one."""
     believed = with_calibration(profile, calibration)
     corners = area_corners(profile)
     seen = transform(np.linalg.inv(CameraMount(truth).at_home), corners)
+    seen[:, :2] /= 1 + focal_error
     measured = seen * believed.camera.depth_scale / truth.camera.depth_scale
     found = transform(CameraMount(believed).at_home, measured)
     return float(np.linalg.norm(found - corners, axis=1).max())

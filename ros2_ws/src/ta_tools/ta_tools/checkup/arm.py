@@ -1,6 +1,7 @@
 """The arm's joint states, its clock and its reach."""
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 import numpy as np
 from rclpy.node import Node
@@ -26,11 +27,10 @@ _BEYOND_LIMIT = 0.05
 
 def joint_streams(node: Node, driver: Driver) -> list[Stream]:
     """The first topic is taken to be the arm's."""
-    arm_rate = min(driver.joint_state_rate, _ENOUGH_RATE)
+    rates = chain([min(driver.joint_state_rate, _ENOUGH_RATE)], repeat(_GRIPPER_RATE))
     return [
         Stream(node, "joint states", "driver.joint_state_topics", JointState, topic, rate)
-        for k, topic in enumerate(driver.joint_state_topics)
-        for rate in [_GRIPPER_RATE if k else arm_rate]
+        for topic, rate in zip(driver.joint_state_topics, rates, strict=False)
     ]
 
 

@@ -60,7 +60,7 @@ class Eye:
         if self._sight is None or not heard:
             return
         if self._seen is None or not self.sees:
-            remedy = "Mend that in the driver or the profile; docs/camera.md lists what is read."
+            remedy = "Mend that in the driver or the profile; docs/profiles.md lists what is read."
             yield failure("frames", self._sight.silence(self._patience), remedy)
             return
         frame, joints = self._seen
