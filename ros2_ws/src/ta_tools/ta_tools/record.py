@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the controllers' topics too; `ros2 bag play` of such a bag moves the arm",
     )
     parser.add_argument("--wait", type=float, default=60, help="seconds to wait for a message")
-    add_launch_arguments(parser, ("robot", "namespace", "discovery"))
+    add_launch_arguments(parser, ("robot", "namespace", "discovery", "peers"))
 
 
 @refusing
@@ -58,7 +58,10 @@ def main(args: argparse.Namespace) -> int:
     if folder.exists():
         raise BagError(f"{folder} exists, and a recording never overwrites. Name a new folder")
     stop = StopRequest()
-    with Client(source.namespace, discovery=args.discovery) as client, BagWriter(folder) as writer:
+    with (
+        Client(source.namespace, discovery=args.discovery, peers=args.peers) as client,
+        BagWriter(folder) as writer,
+    ):
         recorder = Recorder(client.node, wanted, writer)
         client.spin_until(lambda: writer.counts or stop.made, args.wait)
         if writer.counts:
@@ -68,6 +71,7 @@ def main(args: argparse.Namespace) -> int:
             if not client.spin_until(lambda: stop.made, min(_DISCOVERY, args.seconds)):
                 _warn(recorder, [" or ".join(g) for g in needed if not any(t in writer for t in g)])
             client.spin_until(lambda: stop.made, args.seconds - _DISCOVERY)
+            recorder.write()
         there = ", ".join(sorted(name for name, _ in client.node.get_topic_names_and_types()))
     if not writer.counts:
         shutil.rmtree(folder)

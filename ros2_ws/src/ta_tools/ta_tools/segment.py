@@ -11,6 +11,8 @@ from ta_core.errors import TaskError
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.options import Source, add_call_argument, add_source_arguments, refusing
 from ta_tools.bags.reading import Bag
+from ta_tools.bags.segmenting.naming import Naming
+from ta_tools.bags.segmenting.reports import as_document, as_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +34,6 @@ def main(args: argparse.Namespace) -> int:
     if out.exists() and not out.is_dir():
         raise BagError(f"--out names a folder, and {out} is a file")
     found = source.survey(bag)
-    # Imported here, so that a bad argument is refused without waiting for torch.
-    from ta_tools.bags.segmenting.naming import Naming
-    from ta_tools.bags.segmenting.reports import as_document, as_page
-
     try:
         found.moves = Naming(found, args.call).moves(source.profile.workspace)
     except (BagError, TaskError) as error:  # The segments are worth having without the names.

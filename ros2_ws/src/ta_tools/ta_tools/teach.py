@@ -9,6 +9,7 @@ from ta_core.routines import Routine, list_routines, path_for, routines_folder, 
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.options import Source, add_call_argument, add_source_arguments, refusing
 from ta_tools.bags.reading import Bag
+from ta_tools.bags.teaching import goal_of
 
 _COMMENT = """From `./ta teach`. Edit it freely: it is read each time that you say its name.
 spot(OBJECT, X, Y) counts from the work area's corner of lowest x and y."""
@@ -33,8 +34,6 @@ def main(args: argparse.Namespace) -> int:
         raise BagError("name the recording too: ./ta teach NAME BAG")
     name = " ".join(args.name.encode(errors="replace").decode().split())
     path, source, bag = path_for(name, args.replace), Source.of(args), Bag(args.bag).path
-    from ta_tools.bags.teaching import goal_of  # Needs torch, which a refusal should not wait for.
-
     goal = goal_of(source.survey(bag), source.profile.workspace, args.call, args.moved_only)
     routine = Routine(name, goal, path)
     save_routine(routine, _COMMENT)

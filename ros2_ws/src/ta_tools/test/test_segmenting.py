@@ -30,8 +30,7 @@ from ta_tools.bags.arrangement import goal_for, members
 from ta_tools.bags.messages import message_class
 from ta_tools.bags.reading import Bag
 from ta_tools.bags.segmenting.changes import describe
-from ta_tools.bags.segmenting.survey import Survey, Task
-from ta_tools.bags.segments import Segment
+from ta_tools.bags.segments import Segment, Survey, Task
 from ta_tools.bags.staged.demonstrations import Studio
 from ta_tools.bags.staged.verdicts import caption_is_true, is_rebuilt
 from ta_tools.bags.wording import labelled

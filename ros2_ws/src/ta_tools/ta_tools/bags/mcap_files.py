@@ -1,12 +1,15 @@
 """Reads an MCAP file in the order of time, with or without its index, and around damage."""
 
 import heapq
+import os
 import struct
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from mcap import records
 from mcap.data_stream import ReadDataStream
@@ -22,6 +25,19 @@ MAGIC = MCAP0_MAGIC
 _PREFIX = struct.Struct("<BQ")
 """Every record begins with its opcode and its length."""
 _DAMAGE = (McapError, ZstdError, RuntimeError, ValueError, OverflowError, MemoryError, struct.error)
+_THREADS, _AHEAD = 3, 6
+"""So many chunks are unpacked beside the reader's own work, since that takes as long."""
+
+_Records = list[records.McapRecord] | None
+"""None if they are damaged."""
+
+
+class _Span(NamedTuple):
+    """Where the body of a record lies in the file."""
+
+    opcode: int
+    offset: int
+    length: int
 
 
 def read_mcap(path: Path, name: str, contents: Contents) -> Iterator[Message]:
@@ -39,25 +55,26 @@ class _Reader:
 
     def messages(self) -> Iterator[Message]:
         chunks = []
-        for opcode, offset, length in self._layout():
-            if opcode == Opcode.CHUNK:
-                chunks.append((int.from_bytes(self._file.read(8), "little"), offset, length))
-            elif opcode in (Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE):
-                yield from self._take(opcode, offset, length)
+        for span in self._layout():
+            if span.opcode == Opcode.CHUNK:
+                chunks.append((int.from_bytes(self._file.read(8), "little"), span))
+            elif span.opcode in (Opcode.SCHEMA, Opcode.CHANNEL, Opcode.MESSAGE):
+                yield from self._take(span, self._unpack(span))
         # Chunks may overlap in time. The first in the file declares topics that others use.
+        chunks[1:] = sorted(chunks[1:])
         waiting: list[tuple[int, int, Message]] = []
-        order = count()
-        for start, offset, length in chunks[:1] + sorted(chunks[1:]):
+        order, unpacked = count(), self._unpack_ahead([span for _, span in chunks])
+        for (start, span), found in zip(chunks, unpacked, strict=True):
             while waiting and waiting[0][0] <= start:
                 yield heapq.heappop(waiting)[2]
-            for message in self._take(Opcode.CHUNK, offset, length):
+            for message in self._take(span, found):
                 heapq.heappush(waiting, (message.nanoseconds, next(order), message))
         yield from (message for _, _, message in sorted(waiting))
         if self._orphans:
             self._lose(f"has {self._orphans} messages whose topic's declaration is lost")
 
-    def _layout(self) -> Iterator[tuple[int, int, int]]:
-        """The opcode, offset and length of each whole record, with the file placed at it."""
+    def _layout(self) -> Iterator[_Span]:
+        """Each whole record, with the file placed at it."""
         offset = len(MAGIC)
         while offset + _PREFIX.size <= self._size:
             self._file.seek(offset)
@@ -67,28 +84,42 @@ class _Reader:
                 break
             if opcode == Opcode.FOOTER:
                 return
-            yield opcode, body, length
+            yield _Span(opcode, body, length)
             offset = body + length
         self._lose(
             f"is cut off or damaged at byte {offset:,}: its last {self._size - offset:,} bytes, "
             "and whatever followed, are lost"
         )
 
-    def _take(self, opcode: int, offset: int, length: int) -> list[Message]:
-        self._file.seek(offset)
-        stream = ReadDataStream(BytesIO(self._file.read(length)))
+    def _unpack_ahead(self, spans: list[_Span]) -> Iterator[_Records]:
+        with ThreadPoolExecutor(_THREADS) as pool:
+            begun: deque[Future[_Records]] = deque()
+            for span in spans:
+                begun.append(pool.submit(self._unpack, span))
+                if len(begun) > _AHEAD:
+                    yield begun.popleft().result()
+            while begun:
+                yield begun.popleft().result()
+
+    def _unpack(self, span: _Span) -> _Records:
+        """Any thread may call it."""
+        stream = ReadDataStream(BytesIO(os.pread(self._file.fileno(), span.length, span.offset)))
         try:
-            if opcode == Opcode.CHUNK:
-                found = breakup_chunk(records.Chunk.read(stream), validate_crc=True)
-            elif opcode == Opcode.MESSAGE:
-                found = [records.Message.read(stream, length)]
-            else:
-                kind = records.Schema if opcode == Opcode.SCHEMA else records.Channel
-                found = [kind.read(stream)]
+            if span.opcode == Opcode.CHUNK:
+                return breakup_chunk(records.Chunk.read(stream), validate_crc=True)
+            if span.opcode == Opcode.MESSAGE:
+                return [records.Message.read(stream, span.length)]
+            kind = records.Schema if span.opcode == Opcode.SCHEMA else records.Channel
+            return [kind.read(stream)]
         except _DAMAGE:
-            self._lose(f"has {length:,} damaged bytes at byte {offset:,}, which were skipped")
-            return []
-        return [message for record in found if (message := self._note(record))]
+            return None
+
+    def _take(self, span: _Span, found: _Records) -> list[Message]:
+        if found is None:
+            self._lose(
+                f"has {span.length:,} damaged bytes at byte {span.offset:,}, which were skipped"
+            )
+        return [message for record in found or () if (message := self._note(record))]
 
     def _note(self, record: records.McapRecord) -> Message | None:
         if isinstance(record, records.Schema):

@@ -19,7 +19,8 @@ from ta_tools.bags.reading import Bag, storage_files
 from ta_tools.launch_arguments import add_launch_arguments
 
 if TYPE_CHECKING:
-    from ta_tools.bags.segmenting.survey import Survey, Watcher
+    from ta_tools.bags.segmenting.survey import Watcher
+    from ta_tools.bags.segments import Survey
 
 Command = Callable[[argparse.Namespace], int]
 

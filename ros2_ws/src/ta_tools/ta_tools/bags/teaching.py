@@ -8,7 +8,7 @@ from ta_core.workspace import Workspace
 from ta_tools.bags.arrangement import goal_for, holder, members
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.segmenting.naming import Naming, is_nameless
-from ta_tools.bags.segmenting.survey import Survey
+from ta_tools.bags.segments import Survey
 
 _SAME_PLACE = 0.01
 _LONGEST_BLINDNESS = 2.0

@@ -27,7 +27,7 @@ from ta_tools.bags.adapting import compared, split
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.options import Source, bags_in, fingerprint
 from ta_tools.bags.segmenting.changes import facts_of
-from ta_tools.bags.segmenting.survey import Survey, Task
+from ta_tools.bags.segments import Survey, Task
 from ta_tools.language import training
 from ta_tools.language.judge import same_meaning
 from ta_tools.language.presets import PRESETS, PlannerConfig

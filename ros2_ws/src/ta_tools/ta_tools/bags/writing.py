@@ -11,7 +11,7 @@ import yaml
 from mcap.writer import MCAP0_MAGIC, Writer
 from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
-from ta_core.documents import write_safely
+from ta_core.documents import write_document
 
 from ta_tools.bags.messages import definition
 
@@ -117,8 +117,8 @@ class BagWriter:
             "custom_data": {},
             "ros_distro": "",
         }
-        text = yaml.safe_dump({"rosbag2_bagfile_information": information}, sort_keys=False)
-        write_safely(self._path.with_name("metadata.yaml"), text.encode())
+        fields = {"rosbag2_bagfile_information": information}
+        write_document(self._path.with_name("metadata.yaml"), fields, inline_lists=False)
         self._described = time.monotonic()
 
 

@@ -21,8 +21,7 @@ from ta_tools.bags.messages import BagError
 from ta_tools.bags.options import Source
 from ta_tools.bags.segmenting.reports import as_page
 from ta_tools.bags.segmenting.strokes import Strokes
-from ta_tools.bags.segmenting.survey import Survey
-from ta_tools.bags.segments import Segment
+from ta_tools.bags.segments import Segment, Survey
 from ta_tools.bags.staged.demonstrations import (
     TrueMove,
     demonstrate,

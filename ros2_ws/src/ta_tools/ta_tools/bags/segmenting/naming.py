@@ -14,8 +14,7 @@ from ta_perception.naming.saved import key, saved_names
 
 from ta_tools.bags.messages import BagError
 from ta_tools.bags.segmenting.changes import describe
-from ta_tools.bags.segmenting.survey import Survey
-from ta_tools.bags.segments import Segment
+from ta_tools.bags.segments import Segment, Survey
 
 
 class Naming:

@@ -28,9 +28,8 @@ class RecordedTf:
 
     def between(self, parent: str, child: str, stamp: float = 0.0) -> Array:
         """(4, 4): the child in the parent. Raises ValueError."""
-        (root, upper), (other, lower) = (
-            self._in_root(f.lstrip("/"), stamp) for f in (parent, child)
-        )
+        root, upper = self._in_root(parent.lstrip("/"), stamp)
+        other, lower = self._in_root(child.lstrip("/"), stamp)
         if root != other:
             raise ValueError(f"the bag's tf has no pose of {child} in {parent}")
         return np.asarray(np.linalg.inv(upper) @ lower)

@@ -6,8 +6,7 @@ from typing import Any
 
 import jinja2
 
-from ta_tools.bags.segmenting.survey import Survey
-from ta_tools.bags.segments import Segment
+from ta_tools.bags.segments import Segment, Survey
 
 VERSION = 1
 

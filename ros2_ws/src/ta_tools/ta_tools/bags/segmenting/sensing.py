@@ -27,6 +27,7 @@ from ta_tools.bags.messages import SHOWN_TASK, BagError, Message, decoded, is_li
 from ta_tools.bags.reading import Bag, payload
 from ta_tools.bags.segmenting.posing import RecordedCamera, RecordedTf
 
+SKIPPED = "A frame was skipped"
 _VIEW_PERIOD, _SOONEST_VIEW = 0.2, 0.16
 """The world model steps at the first. A frame that comes sooner than the second is not decoded."""
 _JOINT_PERIOD = 0.015
@@ -183,7 +184,7 @@ class Sensing:
             try:
                 yield self._view(self._depths.popleft())
             except _UNREADABLE as error:
-                self.faults[f"A frame was skipped: {error}"] += 1
+                self.faults[f"{SKIPPED}: {error}"] += 1
 
     def _open_camera(self, simulated: bool) -> None:
         profile = self._profile

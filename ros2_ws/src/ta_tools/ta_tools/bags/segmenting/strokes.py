@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+from ta_core import captioner
 from ta_core.kinematics import Kinematics
 from ta_core.profile import Profile
 from ta_core.signals import JointState
-from ta_core.workspace import CORNERS, SIDES
 
 from ta_tools.bags.segments import Segment
 
@@ -103,10 +103,8 @@ class Strokes:
         ]
 
     def _named(self, skill: str, verb: str, start: _Sample, end: _Sample) -> Segment:
-        way, area = np.subtract(end.tool, start.tool)[:2], self._profile.workspace
-        heading = max((*SIDES, *CORNERS), key=lambda direction: area.axis(direction) @ way)
-        length = round(100 * math.hypot(*way))
-        caption = f"{verb} {length} cm to the {heading}" if length else verb
+        heading, length = captioner.step(start.tool[:2], end.tool[:2], self._profile.workspace)
+        caption = f"{verb} {length} to the {heading}" if length.amount else verb
         return Segment(start.time, end.time, skill, caption)
 
 
