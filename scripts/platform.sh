@@ -22,10 +22,16 @@ check_opengl() {
     die "the simulated camera needs OpenGL: sudo apt install libegl1 libgl1 libgl1-mesa-dri"
 }
 
-# Prints the first Python that the wheels exist for and that can load a sourced ROS 2.
+# The ROS 2 wheels exist for these alone.
+fits_python='import sys; assert (3, 11) <= sys.version_info[:2] <= (3, 13)'
+
+check_python() {
+  "$1" -c "$fits_python" 2>/dev/null || die "$1 is not Python 3.11, 3.12 or 3.13"
+}
+
+# Prints the first Python that fits, and that can load a sourced ROS 2.
 find_python() {
-  local python probe='import sys; assert (3, 11) <= sys.version_info[:2] <= (3, 13)'
-  [[ -z ${ROS_DISTRO-} ]] || probe+='; import rclpy.node'
+  local python probe=$fits_python${ROS_DISTRO:+; import rclpy.node}
   for python in python3 /usr/bin/python3 python3.13 python3.12 python3.11; do
     "$python" -c "$probe; print(sys.executable)" 2>/dev/null && return
   done

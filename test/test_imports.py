@@ -1,14 +1,18 @@
-"""Which package may import which, and that whatever is imported is declared."""
+"""Which package may import which, and that what is imported and what is declared agree."""
 
 import ast
 import re
 import sys
+from collections import Counter
 from graphlib import TopologicalSorter
-from importlib.metadata import packages_distributions
+from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from pins import GROUPS, pins
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ROOT / "ros2_ws/src"
@@ -30,6 +34,7 @@ MAY_IMPORT = {
     "ta_tools": SHARED | NODES | {"ta_bringup"},
 }
 ROS = re.compile(r"rcl\w*|rosidl_\w+|ament_\w+|launch(_\w+)?|tf2_\w+|\w+_(msgs|srvs|interfaces)")
+PINNED_BY_THEIR_PARENT = re.compile(r"mujoco-|nvidia-|cuda-|triton")
 
 each_package = pytest.mark.parametrize("package", sorted(MAY_IMPORT))
 
@@ -55,19 +60,33 @@ def declared_by(package):
     return {entry.text for entry in manifest if entry.tag in ("depend", "exec_depend")}
 
 
-def canonical(distribution):
-    return re.sub(r"[-_.]+", "-", distribution).lower()
+def names(requirements):
+    return {canonicalize_name(Requirement(text).name) for text in requirements}
+
+
+def pulled_in(requirements):
+    """Their names and those of all that they need, by the metadata of what is installed."""
+    waiting, seen = [Requirement(text) for text in requirements], set()
+    while waiting:
+        wanted = waiting.pop()
+        key = canonicalize_name(wanted.name), frozenset(wanted.extras)
+        if key not in seen:
+            seen.add(key)
+            extras = [{"extra": extra} for extra in ("", *wanted.extras)]
+            needs = map(Requirement, distribution(wanted.name).requires or ())
+            waiting += [n for n in needs if not n.marker or any(map(n.marker.evaluate, extras))]
+    return {name for name, _ in seen}
 
 
 @pytest.fixture(scope="module")
-def pinned_modules():
-    text = "\n".join(file.read_text() for file in (ROOT / "requirements").glob("*.txt"))
-    pins = {canonical(name) for name in re.findall(r"^([\w.-]+)==", text, re.MULTILINE)}
-    modules = {pin.replace("-", "_") for pin in pins}
-    for module, distributions in packages_distributions().items():
-        if pins & {canonical(name) for name in distributions}:
-            modules.add(module)
-    return modules
+def imported_libraries():
+    """For each module from outside ROS that a package imports, who provides it."""
+    providers = packages_distributions()
+    return {
+        module: names(providers.get(module, [module]))
+        for module in set().union(*map(imported_by, MAY_IMPORT))
+        if not (module.startswith("ta_") or ROS.fullmatch(module))
+    }
 
 
 def test_imports_are_found_inside_functions_too():
@@ -96,10 +115,31 @@ def test_imported_ros_packages_are_in_the_manifest(package):
     assert used <= declared_by(package)
 
 
+@pytest.mark.parametrize("ros", ["kilted", "jazzy", "sourced"])
+def test_imported_libraries_are_pinned(ros, imported_libraries):
+    pinned = names(pins("torch", "libraries", ros))
+    assert [module for module, sources in imported_libraries.items() if not sources & pinned] == []
+
+
+def test_pinned_libraries_are_imported(imported_libraries):
+    assert names(pins("torch", "libraries")) <= set().union(*imported_libraries.values())
+
+
+def test_what_the_libraries_pull_in_is_pinned():
+    loose = pulled_in(pins("libraries", "colcon", "checks")) - names(pins(*GROUPS))
+    assert not {name for name in loose if not PINNED_BY_THEIR_PARENT.match(name)}
+
+
+def test_each_version_is_exact_and_stands_once():
+    written = [entry for group in GROUPS.values() for entry in group if isinstance(entry, str)]
+    assert all(re.fullmatch(r"[\w\[\]-]+==[\w.]+", pin) for pin in written)
+    assert Counter(written).most_common(1)[0][1] == 1
+    assert not names(pins("indirect")) & names(pins(*GROUPS.keys() - {"indirect"}))
+
+
 @each_package
-def test_imported_libraries_are_pinned(package, pinned_modules):
-    libraries = {n for n in imported_by(package) if not (n.startswith("ta_") or ROS.fullmatch(n))}
-    assert libraries <= pinned_modules
+def test_a_manifest_leaves_libraries_to_the_pins(package):
+    assert not {name for name in declared_by(package) if name.startswith("python3-")}
 
 
 def test_colcon_can_order_the_packages():

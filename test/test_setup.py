@@ -91,6 +91,21 @@ def test_an_unfit_machine_gets_one_line_and_no_install(clone, changes, advice):
     assert not (clone / ".venv").exists()
 
 
+def test_an_unknown_distribution_gets_one_line_and_no_install(clone):
+    result = run_ta(clone, {}, "setup", "humble")
+    assert (result.returncode, result.stderr) == (1, "ta: usage: ./ta setup [kilted | jazzy]\n")
+    assert not list(clone.glob(".venv*"))
+
+
+@pytest.mark.parametrize(("ros", "folder"), [("jazzy", ".venv-jazzy-wheels"), ("kilted", ".venv")])
+def test_the_choice_of_wheels_is_kept(clone, ros, folder):
+    (clone / ".venv.use-jazzy").touch()
+    run_ta(clone, {"c++": None}, "setup", ros)
+    script = 'root=$PWD; source scripts/steps.sh; echo "$ros $venv"'
+    chosen = subprocess.check_output([BASH, "-c", script], cwd=clone, text=True)
+    assert chosen == f"{ros} {clone / folder}\n"
+
+
 def test_help_installs_nothing(clone):
     result = run_ta(clone, {}, "--help")
     assert result.returncode == 0

@@ -8,7 +8,6 @@
 
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rviz2</exec_depend>
@@ -20,7 +19,6 @@
   <exec_depend>ta_viz</exec_depend>
   <exec_depend>ta_world_model</exec_depend>
   <exec_depend>tf2_ros</exec_depend>
-  <!-- From PyPI, pinned in requirements/: example-robot-data -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -6,13 +6,6 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
-  <!-- From PyPI, pinned in requirements/: mink, mujoco -->
-
   <test_depend>python3-pytest</test_depend>
 
   <export>

@@ -7,16 +7,12 @@
   <license>Apache-2.0</license>
 
   <exec_depend>builtin_interfaces</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_learning</exec_depend>
   <exec_depend>ta_ros</exec_depend>
-  <!-- From PyPI, pinned in requirements/: torch, transformers -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -6,10 +6,7 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>ta_core</exec_depend>
-  <!-- From PyPI, pinned in requirements/: matplotlib, safetensors, torch, transformers -->
 
   <test_depend>python3-pytest</test_depend>
 

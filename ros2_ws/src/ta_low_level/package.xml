@@ -9,8 +9,6 @@
   <exec_depend>action_msgs</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
@@ -19,7 +17,6 @@
   <exec_depend>ta_learning</exec_depend>
   <exec_depend>ta_ros</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
-  <!-- From PyPI, pinned in requirements/: mujoco, ruckig, torch -->
 
   <test_depend>python3-pytest</test_depend>
 

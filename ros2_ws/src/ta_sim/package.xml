@@ -8,13 +8,6 @@
 
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
-  <exec_depend>python3-collada</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-pil</exec_depend>
-  <exec_depend>python3-pydantic</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
@@ -24,7 +17,6 @@
   <exec_depend>ta_learning</exec_depend>
   <exec_depend>ta_ros</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
-  <!-- From PyPI, pinned in requirements/: gymnasium, imageio-ffmpeg, mujoco, trimesh -->
 
   <test_depend>python3-pytest</test_depend>
 

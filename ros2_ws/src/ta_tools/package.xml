@@ -10,12 +10,6 @@
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>control_msgs</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-psutil</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-tqdm</exec_depend>
-  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
@@ -32,7 +26,6 @@
   <exec_depend>ta_viz</exec_depend>
   <exec_depend>ta_world_model</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
-  <!-- From PyPI, pinned in requirements/: jinja2, matplotlib, mcap, mujoco, peft, rosbags, rosbags-image, torch, transformers, zstandard -->
 
   <test_depend>python3-pytest</test_depend>
 

@@ -7,8 +7,6 @@
   <license>Apache-2.0</license>
 
   <exec_depend>geometry_msgs</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>rviz_default_plugins</exec_depend>
   <exec_depend>std_msgs</exec_depend>
@@ -17,7 +15,6 @@
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_ros</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
-  <!-- From PyPI, pinned in requirements/: mujoco, trimesh, viser, websockets -->
 
   <test_depend>python3-pytest</test_depend>
 

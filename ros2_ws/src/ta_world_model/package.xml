@@ -6,12 +6,10 @@
   <maintainer email="nobody@example.invalid">The project's contributors</maintainer>
   <license>Apache-2.0</license>
 
-  <exec_depend>python3-numpy</exec_depend>
   <exec_depend>ta_core</exec_depend>
   <exec_depend>ta_interfaces</exec_depend>
   <exec_depend>ta_learning</exec_depend>
   <exec_depend>ta_ros</exec_depend>
-  <!-- From PyPI, pinned in requirements/: torch -->
 
   <test_depend>python3-pytest</test_depend>
 
