@@ -50,7 +50,7 @@ class ArmModel(nn.Module):
             abstract_size=sizes.abstract,
             state_size=sizes.state,
             belief_size=hidden,
-            window=1,
+            window=1,  # With two views, the start of a push is often no boundary.
             state_noise=0.03,
             abstract_noise=0.05,
         )

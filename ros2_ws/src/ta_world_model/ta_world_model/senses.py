@@ -174,6 +174,7 @@ def _observation(track: _Track, hand: _Hand, last: _Hand) -> Array:
     offset, grip = hand.centre - track.item.position, _grip(track, hand)
     distance = math.hypot(*offset[:2])
     approach = float((last.centre - hand.centre)[:2] @ offset[:2]) / max(distance, _TOUCH)
+    # Fingers linger at an object after a push, so they count as pressing only while they advance.
     push = (track.touch - grip) * min(max(approach / _STRIDE, 0.0), 1.0)
     return np.array([grip, push, track.level, *np.tanh(np.array([distance, offset[2]]) / 0.3)])
 

@@ -38,7 +38,7 @@ class Task:
         """(objects, SOLO + objects): which are in this task's set, whether or not they help.
 
         Any object may be sent to a side, and any member onto any other or into any bowl. As in
-        the paper, an instruction that is true already is not given.
+        the paper, an instruction that is true already is not given: it would be for ever.
         """
         members, marked = self.members, {a.subject for a in self.aims if a.name == "spot"}
         movable = np.array([o.movable for o in scene])

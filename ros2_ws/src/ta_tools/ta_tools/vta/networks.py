@@ -28,7 +28,8 @@ class PaletteDecoder(nn.Module):
     """z chooses a few colours, and s says where each goes.
 
     With no more colours than a frame shows, a new colour can come only with a boundary. The flat
-    RSSM has no z, and chooses from s.
+    RSSM has no z, and chooses from s. The layout must not read z, which would then carry positions
+    and fire between events. The palette is not squashed, since a sigmoid sticks at white.
     """
 
     def __init__(self, config: Config, colours: int) -> None:
