@@ -5,13 +5,12 @@ Nothing here asks the checker whether a move is right. A wrong one is made, and 
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
-from ta_core.errors import ErrorCode, TaskError
+from ta_core.errors import TaskError
 from ta_core.instruction import Instruction
 from ta_core.placement import read_instruction
 from ta_core.profile import Profile
@@ -19,7 +18,7 @@ from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array
 from ta_core.workspace import Workspace
 from ta_learning.sentences import Vocabulary
-from ta_learning.weights import load_weights, save_weights
+from ta_learning.weights import open_weights, save_weights, shipped
 from torch.nn.functional import logsigmoid
 
 from ta_low_level import chooser
@@ -29,7 +28,7 @@ from ta_low_level.hir.network import MoveQ
 from ta_low_level.hir.orders import Order, mark_of, order_for, order_to
 from ta_low_level.hir.places import Places, places_for
 
-SHIPPED = Path(str(files("ta_low_level") / "hir" / "weights"))
+SHIPPED = shipped("ta_low_level.hir")
 _NAME = "hir"
 _BELIEF = np.log(0.3)
 """The network proposes no place that it thinks less likely than this to fulfil the words."""
@@ -44,14 +43,9 @@ class LearnedChooser:
     @classmethod
     def load(cls, folder: Path | None = None) -> "LearnedChooser":
         """Raises TaskError if the folder holds no such weights. None is the shipped ones."""
-        folder = folder or SHIPPED
-        tensors, config = load_weights(folder, _NAME)
-        try:
+        with open_weights(folder or SHIPPED, _NAME, "hir") as (tensors, config):
             loaded = cls(config["words"], config["width"])
             loaded.network.load_state_dict(tensors)
-        except (KeyError, TypeError, RuntimeError) as error:
-            message = f"The weights in {folder} do not fit the network. Run `./ta train hir` again."
-            raise TaskError(ErrorCode.BAD_INPUT, message) from error
         return loaded
 
     def save(self, folder: Path, training: dict[str, object]) -> None:
