@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.callback_groups import CallbackGroup, ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
@@ -77,9 +77,11 @@ class MatchedSubscription:
         topic: str,
         callback: Callable[[Any], None] | None,
         depth: int = 1,
+        group: CallbackGroup | None = None,
     ) -> None:
         """Without a callback, messages wait for `take`."""
         self._node, self._kind, self._callback, self._depth = node, kind, callback, depth
+        self._group = group if callback else UNSERVED
         self._topic = node.resolve_topic_name(topic)
         self._subscription = self._subscribe(ReliabilityPolicy.RELIABLE)
         node.create_timer(_MATCH_PERIOD, self._match, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -100,7 +102,7 @@ class MatchedSubscription:
             self._topic,
             self._callback or (lambda _: None),
             qos,
-            callback_group=None if self._callback else UNSERVED,
+            callback_group=self._group,
             event_callbacks=quiet,
         )
 

@@ -9,6 +9,8 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 from ta_core.profile import Camera
@@ -43,6 +45,8 @@ class CameraSubscription:
         """With a `clock`, frames are stamped in the node's time. `between` is the Decoder's."""
         self.fault = ""
         """Why the last pair could not be used, if it could not."""
+        self.arrived = -math.inf
+        """When the last good pair was here, not yet decoded, by `time.perf_counter`."""
         self._node, self._camera, self._callback, self._clock = node, camera, callback, clock
         self._decoder = Decoder(camera, between)
         self._images: dict[str, deque[Any]] = {t: deque(maxlen=_KEPT) for t in camera.topics[:2]}
@@ -52,10 +56,12 @@ class CameraSubscription:
         self._period = math.inf
         """The shortest time between two images of one topic."""
         self._used = -math.inf
+        self._gate = gate = _Gate(node, _SLACK / camera.rate)
         for topic in camera.topics[2:]:
-            MatchedSubscription(node, CameraInfo, topic, partial(self._on_info, topic))
+            MatchedSubscription(node, CameraInfo, topic, partial(self._on_info, topic), group=gate)
         for topic in self._images:
-            MatchedSubscription(node, image_type(topic), topic, partial(self._on_image, topic))
+            on_image = partial(self._on_image, topic)
+            MatchedSubscription(node, image_type(topic), topic, on_image, group=gate)
 
     def silence(self, seconds: float) -> str:
         """Why no frame has come for that long, as far as the topics tell."""
@@ -106,14 +112,40 @@ class CameraSubscription:
         if 0 < stamp - self._used < _SLACK / self._camera.rate:
             return
         infos = [self._infos[topic] for topic in self._camera.topics[2:]]
+        arrived = time.perf_counter()
         try:
             frame = self._decoder.frame(color, depth, *infos)
         except ValueError as error:
             self.fault = str(error)
             self._node.get_logger().error(self.fault, throttle_duration_sec=10)
         else:
-            self.fault, self._used = "", stamp
+            self.fault, self._used, self.arrived = "", stamp, arrived
+            # Only a real camera's stamps are sure to keep pace with the wall clock.
+            if self._clock and 2 * self._period < 1 / self._camera.rate:
+                self._gate.shut()
             self._callback(replace(frame, stamp=stamp))
+
+
+class _Gate(ReentrantCallbackGroup):
+    """While it is shut, messages replace one another in their queues, and cost no Python."""
+
+    def __init__(self, node: Node, seconds: float) -> None:
+        super().__init__()
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._opener = node.create_timer(seconds, self._open, clock=steady, autostart=False)
+        self._is_open = True
+
+    def can_execute(self, entity: Any) -> Any:
+        return self._is_open
+
+    def shut(self) -> None:
+        """For its `seconds`."""
+        self._is_open = False
+        self._opener.reset()
+
+    def _open(self) -> None:
+        self._is_open = True
+        self._opener.cancel()
 
 
 def _gap(pair: tuple[Any, Any]) -> float:
