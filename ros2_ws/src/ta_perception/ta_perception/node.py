@@ -74,7 +74,7 @@ class PerceptionNode(StackNode):
             self._refusal = other_camera(self.profile, fov_of(frame))
         if self._refusal:
             return
-        with self.cycle():
+        with self.cycle(since=self._sight.arrived):
             self._scene = self._perception.update(frame, joints)
             self._scene_out.publish(scene_to_msg(self._scene, self.profile.frame))
             self._tokens_out.publish(self._scene, frame)

@@ -2,9 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from sensor_msgs.msg import JointState as JointStateMsg
 from ta_core.profile import Profile
@@ -13,15 +11,14 @@ from ta_core.signals import JointState
 
 from ta_ros.conversions import to_seconds
 from ta_ros.qos import Arrival, MatchedSubscription
-from ta_ros.stack_node import StackNode
 
 CLOCK_JUMP = 0.05
 """Seconds by which a clock must change at once for that to count as a jump."""
 
 _PERIOD = 0.01
-"""Each publisher's states are thinned out to one in this many seconds."""
-_BACKLOG = 0.5
-"""Seconds of states that are kept for a busy node."""
+"""On hardware, each publisher's states are thinned out to one in this many seconds."""
+_BACKLOG, _FEWEST_KEPT = 0.5, 200
+"""Seconds of states that are kept for a busy node, and how many at least."""
 _NAMES = slice(12, 76)
 """The bytes after an encoded state's stamp. With its length they tell publishers apart."""
 _SKEW_SECONDS = 10
@@ -104,8 +101,8 @@ class JointInbox:
 
     def __init__(self, node: Node, profile: Profile, hardware: bool) -> None:
         driver = driver_of(profile, hardware)
-        self.merger, self._restamp = JointMerger(profile), hardware
-        depth = math.ceil(driver.joint_state_rate * _BACKLOG)
+        self.merger, self._hardware = JointMerger(profile), hardware
+        depth = max(math.ceil(driver.joint_state_rate * _BACKLOG), _FEWEST_KEPT)
         self._subscriptions = [
             MatchedSubscription(node, JointStateMsg, topic, None, depth)
             for topic in driver.joint_state_topics
@@ -113,45 +110,15 @@ class JointInbox:
 
     def take(self) -> list[JointState]:
         """The states since the last call, oldest first."""
-        newest: dict[tuple[int, bytes, int], Arrival] = {}
-        for subscription in self._subscriptions:
-            for arrival in subscription.take():
-                newest[len(arrival.data), arrival.data[_NAMES], int(arrival.time / _PERIOD)] = (
-                    arrival
-                )
+        arrivals = [arrival for source in self._subscriptions for arrival in source.take()]
         states = [
-            self.merger.add(arrival.message, arrival.time if self._restamp else None)
-            for arrival in sorted(newest.values(), key=lambda arrival: arrival.time)
+            self.merger.add(arrival.message, arrival.time if self._hardware else None)
+            for arrival in (_thinned(arrivals) if self._hardware else arrivals)
         ]
         return [state for state in states if state]
 
 
-def subscribe_to_joints(
-    node: Node,
-    profile: Profile,
-    callback: Callable[[JointState], None],
-    depth: int,
-    hardware: bool | None = None,
-) -> None:
-    """`depth` states of the plain simulator are kept for a busy node. Hardware's are fetched.
-
-    Left out, `hardware` is that of a node of the stack.
-    """
-    if hardware is None:
-        hardware = isinstance(node, StackNode) and node.hardware
-    if hardware:
-        inbox = JointInbox(node, profile, hardware)
-
-        def fetch() -> None:
-            for joints in inbox.take():
-                callback(joints)
-
-        node.create_timer(2 * _PERIOD, fetch, clock=Clock(clock_type=ClockType.STEADY_TIME))
-        return
-    merger = JointMerger(profile)
-
-    def merge(message: JointStateMsg) -> None:
-        if joints := merger.add(message):
-            callback(joints)
-
-    MatchedSubscription(node, JointStateMsg, profile.arm.joint_state_topic, merge, depth)
+def _thinned(arrivals: list[Arrival]) -> list[Arrival]:
+    """Not for the plain simulator, whose states come in bursts when it outruns the clock."""
+    newest = {(len(a.data), a.data[_NAMES], int(a.time / _PERIOD)): a for a in arrivals}
+    return sorted(newest.values(), key=lambda arrival: arrival.time)

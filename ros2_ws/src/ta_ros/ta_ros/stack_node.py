@@ -68,9 +68,12 @@ class StackNode(Node):
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     @contextmanager
-    def cycle(self) -> Iterator[None]:
-        """Around the node's recurring work, so that `/diagnostics` shows how long it takes."""
-        start = time.perf_counter()
+    def cycle(self, since: float | None = None) -> Iterator[None]:
+        """Around the node's recurring work, so that `/diagnostics` shows how long it takes.
+
+        `since` is when the work began, by `time.perf_counter`, if that was earlier.
+        """
+        start = time.perf_counter() if since is None else since
         yield
         self._cycles.append(time.perf_counter() - start)
 

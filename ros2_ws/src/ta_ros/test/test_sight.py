@@ -131,6 +131,14 @@ def test_a_fast_unsynchronised_camera_is_paired_and_thinned(client):
     )
 
 
+def test_a_fast_real_camera_is_heard_again_after_each_frame(client):
+    frames = []
+    CameraSubscription(client.node, PANDA.camera, frames.append, ForeignClock())
+    driver = Driver(client, PANDA)
+    assert client.spin_until(lambda: driver.shoot(time.time()) or len(frames) > 4, 30)
+    assert np.diff([frame.stamp for frame in frames]).min() > 0.8 / PANDA.camera.rate
+
+
 def test_a_wrist_camera_has_the_pose_of_the_images_moment(client):
     seen = []
     sight = Sight(client.node, WRIST, lambda *view: seen.append(view), hardware=False)
@@ -142,6 +150,7 @@ def test_a_wrist_camera_has_the_pose_of_the_images_moment(client):
             sight.silence(60) == "there are no joint states from the moment of the camera's images"
         )
         driver.move(start + 0.1, 0.4)
+        assert client.spin_until(lambda: seen, 30)
         frame, joints = seen.pop()
         assert joints.positions["panda_joint1"] == pytest.approx(0.1)
         turned = from_rpy((0, 0, 0), (0, 0, np.degrees(0.1))) @ CameraMount(WRIST).at_home

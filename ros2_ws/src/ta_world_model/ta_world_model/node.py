@@ -1,21 +1,19 @@
 """`scene` and joints in; `abstract_state`, `boundary` and `surprise` out. Serves `imagine`."""
 
 import time
-from collections import deque
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.foresight import Belief
+from ta_core.loading import in_background
 from ta_core.profile import Profile
 from ta_core.scene import Scene
-from ta_core.signals import JointState
 from ta_interfaces import msg
 from ta_interfaces.srv import Imagine
 from ta_ros import process
 from ta_ros.conversions import header, instruction_from_msg, scene_from_msg, scene_to_msg
-from ta_ros.joints import CLOCK_JUMP, subscribe_to_joints
+from ta_ros.joint_history import JointHistory
 from ta_ros.qos import NEWEST, QUEUED
 from ta_ros.stack_node import SetupError, StackNode
 
@@ -23,8 +21,6 @@ if TYPE_CHECKING:
     from ta_world_model.imagination import Imaginer
     from ta_world_model.monitor import Monitor
 
-_JOINT_HISTORY = 2.0
-"""Seconds: how late a scene may come and still meet the joint state of its moment."""
 _SILENCE = 2.0
 
 
@@ -35,16 +31,17 @@ class WorldModelNode(StackNode):
         super().__init__("world_model")
         weights = self.parameter("weights", "", "A folder of weights; empty is the shipped ones.")
         # In another thread, so that the node answers Ctrl-C and reports while torch loads.
-        self._loading = ThreadPoolExecutor().submit(_load, self.profile, weights)
+        self._loading = in_background(_load, self.profile, weights)
         self._parts: tuple[Monitor, Imaginer] | None = None
-        self._joints: deque[JointState] = deque()
-        self._waiting: deque[Scene] = deque(maxlen=QUEUED.depth)
         self._scene: Scene | None = None
+        self._unobserved: Scene | None = None
+        """The newest scene, while it waits for the joint state of its moment."""
         self._published = time.monotonic()
         self._states_out = self.create_publisher(msg.AbstractState, "abstract_state", NEWEST)
         self._boundaries_out = self.create_publisher(msg.Boundary, "boundary", QUEUED)
         self._surprise_out = self.create_publisher(msg.Surprise, "surprise", QUEUED)
-        self.every(0.1, self._start_when_loaded)
+        self._loaded = self.create_guard_condition(self._start)
+        self._loading.add_done_callback(lambda _: self._loaded.trigger())
 
     def problem(self) -> str:
         if self._parts is None:
@@ -53,36 +50,29 @@ class WorldModelNode(StackNode):
             return "no scenes with joint states of the same moment"
         return ""
 
-    def _start_when_loaded(self) -> None:
-        if self._parts is None and self._loading.done():
-            self._parts = self._loading.result()
-            self.create_service(Imagine, "imagine", self._on_imagine)
-            self.create_subscription(msg.Scene, "scene", self._on_scene, QUEUED)
-            depth = round(_JOINT_HISTORY * self.profile.arm.joint_state_rate)
-            subscribe_to_joints(self, self.profile, self._on_joints, depth, self.hardware)
+    def _start(self) -> None:
+        self._parts = self._loading.result()
+        self.create_service(Imagine, "imagine", self._on_imagine)
+        self.create_subscription(msg.Scene, "scene", self._on_scene, QUEUED)
+        self._joints = JointHistory(self, self.profile, self.hardware, self._observe)
 
     def _on_scene(self, message: msg.Scene) -> None:
-        self._scene = scene_from_msg(message)
-        self._waiting.append(self._scene)
-        self._catch_up()
+        self._scene = self._unobserved = scene_from_msg(message)
+        self._observe()
 
-    def _on_joints(self, joints: JointState) -> None:
-        if self._joints and joints.stamp < self._joints[-1].stamp - CLOCK_JUMP:
-            self._joints.clear()
-            self._waiting.clear()
-        self._joints.append(joints)
-        while self._joints[0].stamp < joints.stamp - _JOINT_HISTORY:
-            self._joints.popleft()
-        self._catch_up()
-
-    def _catch_up(self) -> None:
+    def _observe(self) -> None:
         assert self._parts
-        while self._waiting and self._joints and self._waiting[0].stamp <= self._joints[-1].stamp:
-            scene = self._waiting.popleft()
-            if scene.stamp >= self._joints[0].stamp:
-                joints = min(self._joints, key=lambda state: abs(state.stamp - scene.stamp))
-                if belief := self._parts[0].observe(scene, joints):
-                    self._publish(belief)
+        if (scene := self._unobserved) is None:
+            return
+        try:
+            joints = self._joints.at(scene.stamp)
+        except ValueError:
+            if self._joints.age_of(scene.stamp) <= 0:
+                self._joints.expect_news()
+            return
+        self._unobserved = None
+        if belief := self._parts[0].observe(scene, joints):
+            self._publish(belief)
 
     def _publish(self, belief: Belief) -> None:
         stamp, rows = header(belief.stamp, self.profile.frame), list(belief.states.values())

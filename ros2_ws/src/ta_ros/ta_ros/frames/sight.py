@@ -1,7 +1,6 @@
 """Frames with the joint state and the camera's pose of their moment."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,14 +14,7 @@ from ta_ros.clocks import ForeignClock
 from ta_ros.frames.subscription import CameraSubscription
 from ta_ros.frames.transforms import Transforms, needs_tf
 from ta_ros.frames.vetting import Vetting
-from ta_ros.joints import subscribe_to_joints
-
-_HISTORY = 2.0
-"""Seconds: how late an image may come and still meet the joint state of its moment."""
-_QUEUE = 100
-"""Joint states that may pile up while a frame is worked on."""
-_LONGEST_GAP = 0.25
-"""Seconds between two joint states, over which the arm's path is not guessed."""
+from ta_ros.joint_history import KEPT, JointHistory
 
 
 class Sight:
@@ -40,10 +32,10 @@ class Sight:
         self._mount = CameraMount(profile)
         field = needs_tf(camera) if hardware else ""
         self._tf = Transforms(node, field) if field else None
-        self._joints: deque[JointState] = deque()
+        self._joints = JointHistory(node, profile, hardware, self._deliver)
         self._vetting = Vetting()
         self._frame: Frame | None = None
-        self._fault, self._framed = "", -float("inf")
+        self._fault = ""
         self._camera = CameraSubscription(
             node,
             camera,
@@ -51,28 +43,22 @@ class Sight:
             ForeignClock(camera.latency) if hardware else None,
             self._tf.latest if self._tf else None,
         )
-        subscribe_to_joints(node, profile, self._on_joints, _QUEUE, hardware)
+
+    @property
+    def arrived(self) -> float:
+        """When the newest frame's images were here, not yet decoded, by `time.perf_counter`."""
+        return self._camera.arrived
 
     def silence(self, seconds: float) -> str:
         """Why nothing has come for that long."""
-        if time.monotonic() - self._framed > seconds:
+        if time.perf_counter() - self.arrived > seconds:
             return self._camera.silence(seconds)
         return self._vetting.fault or self._fault
 
     def _on_frame(self, frame: Frame) -> None:
-        self._framed = time.monotonic()
         if not self._hardware or self._vetting.passes(frame):
             self._frame = frame
             self._deliver()
-
-    def _on_joints(self, joints: JointState) -> None:
-        history = self._joints
-        while history and history[-1].stamp >= joints.stamp:
-            history.pop()
-        history.append(joints)
-        while history[0].stamp < joints.stamp - _HISTORY:
-            history.popleft()
-        self._deliver()
 
     def _deliver(self) -> None:
         """A frame waits for the joint states to catch up, or the arm would be masked wrongly."""
@@ -83,27 +69,16 @@ class Sight:
             pose = self._pose(joints)
         except ValueError as error:
             self._fault = str(error)
+            self._joints.expect_news()
         else:
             self._frame, self._fault = None, ""
             self._callback(replace(frame, pose=pose), joints)
 
     def _joints_at(self, stamp: float) -> JointState:
-        limit = self._profile.safety.camera_timeout if self._hardware else _HISTORY
-        if self._joints and (late := self._joints[-1].stamp - stamp) > limit:
+        limit = self._profile.safety.camera_timeout if self._hardware else KEPT
+        if (late := self._joints.age_of(stamp)) > limit:
             raise ValueError(f"the camera's images are {late:.1f} s older than the joint states")
-        after = None
-        for before in reversed(self._joints):
-            if before.stamp == stamp:
-                return before
-            if before.stamp < stamp:
-                if after is None or after.stamp - before.stamp > _LONGEST_GAP:
-                    break
-                share = (stamp - before.stamp) / (after.stamp - before.stamp)
-                positions = before.positions.items()
-                between = {k: x + share * (after.positions[k] - x) for k, x in positions}
-                return JointState(stamp, between)
-            after = before
-        raise ValueError("there are no joint states from the moment of the camera's images")
+        return self._joints.at(stamp)
 
     def _pose(self, joints: JointState) -> Array | None:
         camera = self._profile.camera

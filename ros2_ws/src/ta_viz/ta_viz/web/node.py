@@ -8,7 +8,6 @@ from rclpy.action import ActionClient
 from rclpy.task import Future
 from std_msgs.msg import String
 from std_srvs.srv import SetBool, Trigger
-from ta_core.signals import JointState
 from ta_interfaces import msg
 from ta_interfaces.action import ExecuteTask
 from ta_interfaces.srv import Ask
@@ -16,7 +15,7 @@ from ta_ros import process
 from ta_ros.action_client import SentGoal, sendable, task_goal
 from ta_ros.conversions import progress_from_msg
 from ta_ros.frames.subscription import CameraSubscription
-from ta_ros.joints import subscribe_to_joints
+from ta_ros.joints import JointInbox
 from ta_ros.qos import LATCHED
 from ta_ros.stack_node import StackNode
 from visualization_msgs.msg import MarkerArray
@@ -41,7 +40,6 @@ class WebNode(StackNode):
         kinds = {**dict.fromkeys(_TRIGGERS.values(), Trigger), "ask": Ask, "confirm": SetBool}
         self._offered: dict[str, Any] = {n: self.create_client(k, n) for n, k in kinds.items()}
         self._goal: SentGoal | None = None
-        self._joints: JointState | None = None
         self._watching = False
         self.create_publisher(String, "web_address", LATCHED).publish(
             String(data=self._server.address)
@@ -50,9 +48,9 @@ class WebNode(StackNode):
         visited = self.create_guard_condition(self._watch)
         self._server.on_client_connect(lambda _: visited.trigger())
 
-    def _tick(self) -> None:
-        if self._joints:
-            self._stage.show_joints(self._joints.positions)
+    def _tick(self, joints: JointInbox) -> None:
+        if states := joints.take():
+            self._stage.show_joints(states[-1].positions)
         if self._goal and (outcome := self._goal.poll()):
             self._goal = None
             self._panel.say(outcome.message, outcome.success)
@@ -62,8 +60,7 @@ class WebNode(StackNode):
         if self._watching:
             return
         self._watching, panel = True, self._panel
-        self.every(_PERIOD, self._tick)
-        subscribe_to_joints(self, self.profile, partial(setattr, self, "_joints"), depth=2)
+        self.every(_PERIOD, partial(self._tick, JointInbox(self, self.profile, self.hardware)))
         CameraSubscription(self, self.profile.camera, lambda frame: panel.show_picture(frame.color))
         self.create_subscription(MarkerArray, "markers", self._stage.show_markers, LATCHED)
         self.create_subscription(
