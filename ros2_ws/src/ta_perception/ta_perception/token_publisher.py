@@ -1,10 +1,11 @@
 """The topic `tokens`. The encoder, and torch with it, are loaded once something subscribes."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ta_core.errors import TaskError
+from ta_core.loading import in_background
 from ta_core.scene import Scene
 from ta_core.signals import Frame
 from ta_interfaces import msg
@@ -25,7 +26,7 @@ class TokenPublisher:
     def publish(self, scene: Scene, frame: Frame) -> None:
         if not self._out.get_subscription_count():
             return
-        self._tokenizer = self._tokenizer or ThreadPoolExecutor(1).submit(self._load)
+        self._tokenizer = self._tokenizer or in_background(self._load)
         if not self._tokenizer.done():
             return
         base = self._profile.frame

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from ta_core.errors import ErrorCode, TaskError
+from ta_core.loading import for_good
 
 from ta_perception.naming import matching, saved
 from ta_perception.naming.glimpse import Glimpse
@@ -70,6 +71,7 @@ class Namer:
 
     @cached_property
     def _model(self) -> "Siglip":
-        from ta_perception.naming.siglip import Siglip
+        with for_good():
+            from ta_perception.naming.siglip import Siglip
 
-        return Siglip()
+            return Siglip()

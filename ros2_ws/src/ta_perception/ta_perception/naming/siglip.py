@@ -1,21 +1,19 @@
 """The image-text model. A picture and a text that fit have vectors with a high dot product."""
 
 from collections.abc import Callable, Sequence
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from ta_learning.hub import SIGLIP
 from ta_learning.pretrained import pretrained, pretrained_model
-from ta_learning.weights import load_weights
+from ta_learning.weights import load_weights, shipped
 from transformers import PreTrainedTokenizerFast, SiglipModel
 
 from ta_perception.naming.glimpse import Glimpse
 from ta_perception.naming.vocabulary import Vocabulary
 
-MODEL = "google/siglip-base-patch16-224"
 VOCABULARY = "vocabulary"
 Vectors = NDArray[np.float32]
 """(n, 768), each of length one."""
@@ -28,11 +26,10 @@ _TOKENS = 64
 class Siglip:
     def __init__(self) -> None:
         """Downloads 0.8 GB the first time. Raises TaskError."""
-        self._model = pretrained_model(SiglipModel, MODEL)
+        self._model = pretrained_model(SiglipModel, SIGLIP)
         # The model's own tokenizer class would need sentencepiece and protobuf.
-        self._tokenizer = pretrained(PreTrainedTokenizerFast, MODEL)
-        folder = Path(str(files("ta_perception") / "weights"))
-        tensors, config = load_weights(folder, VOCABULARY)
+        self._tokenizer = pretrained(PreTrainedTokenizerFast, SIGLIP)
+        tensors, config = load_weights(shipped("ta_perception"), VOCABULARY)
         vectors, typical = (tensors[name].float().numpy() for name in ("vectors", "typical"))
         self.vocabulary = Vocabulary(config["nouns"], vectors, typical)
 

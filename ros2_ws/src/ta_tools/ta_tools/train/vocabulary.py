@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from ta_core.errors import ErrorCode, TaskError
+from ta_learning.hub import SIGLIP
 from ta_learning.weights import save_weights
 from ta_perception.naming.glimpse import Glimpse
-from ta_perception.naming.siglip import MODEL, VOCABULARY, Siglip
+from ta_perception.naming.siglip import VOCABULARY, Siglip
 from ta_perception.snapshot import take_snapshot
 
 from ta_tools.frame_files import parse_intrinsics, read_frame
@@ -36,5 +37,5 @@ def train(args: argparse.Namespace) -> dict[str, float]:
     seen = [model.see(Glimpse.cut(f.color, m)) for f in frames for m in take_snapshot(f).things]
     typical = np.concatenate(seen).mean(axis=0) if seen else model.vocabulary.typical
     tensors = {"vectors": torch.from_numpy(model.read(nouns)), "typical": torch.from_numpy(typical)}
-    save_weights(args.out, VOCABULARY, tensors, {"model": MODEL, "nouns": nouns})
+    save_weights(args.out, VOCABULARY, tensors, {"model": SIGLIP, "nouns": nouns})
     return {"nouns": len(nouns), "things": len(seen)}
