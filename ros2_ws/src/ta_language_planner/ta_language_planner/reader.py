@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 from ta_core.grammar import parse
-from ta_learning.weights import load_weights
+from ta_learning.weights import open_weights, shipped
 from transformers import PreTrainedModel
 
 from ta_language_planner.codec import Codec
@@ -15,7 +14,7 @@ from ta_language_planner.language_model import load_pretrained, merge_adapter
 from ta_language_planner.reading import TOO_LONG, Reading
 
 NAME = "planner"
-SHIPPED = Path(str(files("ta_language_planner") / "weights"))
+SHIPPED = shipped("ta_language_planner")
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,11 @@ class Reader:
     @classmethod
     def load(cls, adapter: Path | None = None) -> "Reader":
         """`adapter` is a folder that `./ta train planner` wrote; None means the shipped one."""
-        tensors, config = load_weights(adapter or SHIPPED, NAME)
-        model, tokenizer = load_pretrained(config["lm"])
-        merge_adapter(model, tensors)
-        reader = cls(model, Codec(tokenizer), Calibration(**config["calibration"]))
+        with open_weights(adapter or SHIPPED, NAME, "planner") as (tensors, config):
+            calibration = Calibration(**config["calibration"])
+            model, tokenizer = load_pretrained(config["lm"])
+            merge_adapter(model, tensors)
+        reader = cls(model, Codec(tokenizer), calibration)
         reader.read("put the red cube on the blue cube")  # The first pass is slow.
         return reader
 

@@ -67,6 +67,9 @@ def test_weights_of_another_version_or_none_are_refused(tmp_path):
     (tmp_path / "planner.json").write_text(json.dumps({"version": 2}))
     with pytest.raises(TaskError, match="version is 2"):
         Reader.load(tmp_path)
+    (tmp_path / "planner.json").write_text(json.dumps({"version": 1}))
+    with pytest.raises(TaskError, match="do not fit"):
+        Reader.load(tmp_path)
 
 
 @pytest.mark.parametrize(

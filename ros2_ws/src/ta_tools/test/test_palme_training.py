@@ -17,7 +17,7 @@ from ta_language_planner.palme.model import PalmE
 from ta_language_planner.palme.projector import Views
 from ta_language_planner.palme.sentence import SCENE, Cast, Prompt, length, quoted
 from ta_language_planner.palme.spelling import NOBODY, collate, visible
-from ta_learning.weights import load_weights
+from ta_learning.weights import load_weights, save_weights
 from ta_perception.encoders.catalogue import Tokenizer
 from ta_tools.cli import main
 from ta_tools.palme import training
@@ -171,6 +171,17 @@ def test_a_run_goes_on_from_weights_of_the_same_shape(config, shared, trained, t
     assert all(torch.allclose(ours[key], theirs[key], atol=1e-6) for key in theirs)
     with pytest.raises(TaskError, match="differs in rank"):
         training.train(replace(still, rank=3), tmp_path / "other", shared)
+
+
+@pytest.mark.parametrize("lost", ["layers", "projector.", "pointer."])
+def test_weights_with_a_part_missing_are_refused(lost, trained, tmp_path):
+    tensors, config = (
+        {key: value for key, value in saved.items() if not key.startswith(lost)}
+        for saved in load_weights(trained, "palme")
+    )
+    save_weights(tmp_path, "palme", tensors, config)
+    with pytest.raises(TaskError, match="do not fit"):
+        PalmE.load(tmp_path)
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(

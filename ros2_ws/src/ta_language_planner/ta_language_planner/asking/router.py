@@ -5,14 +5,12 @@ take it so.
 """
 
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 
 import torch
 from ta_learning.sentences import PADDING, SentenceEncoder, Vocabulary, words_of
-from ta_learning.weights import load_weights
+from ta_learning.weights import open_weights, shipped
 from torch import Tensor, nn
 
 from ta_language_planner.asking.topics import Route, Topic
@@ -31,9 +29,9 @@ class Router(nn.Module):
 
     @classmethod
     def load(cls) -> "Router":
-        tensors, config = load_weights(Path(str(files("ta_language_planner") / "weights")), NAME)
-        router = cls(config["words"].split())
-        router.load_state_dict(tensors)
+        with open_weights(shipped("ta_language_planner"), NAME, "router") as (tensors, config):
+            router = cls(config["words"].split())
+            router.load_state_dict(tensors)
         return router.eval()
 
     def forward(self, questions: Sequence[str]) -> tuple[Tensor, Tensor]:

@@ -5,7 +5,6 @@ possible, and leaves the whole model as it was, but for those layers, for plain 
 """
 
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ import torch
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.tokens import RELATIONS, SLOTS, Tokens
 from ta_learning.devices import mixed_precision
-from ta_learning.weights import load_weights
+from ta_learning.weights import open_weights, shipped
 from torch import Tensor, nn
 from transformers import DynamicCache
 
@@ -38,7 +37,8 @@ class PalmE(nn.Module):
         language model can write plain text too."""
         super().__init__()
         self.config, self.vocabulary = config, list(config["vocabulary"])
-        depth = {} if whole else {"num_hidden_layers": config["layers"]}
+        self._layers = config["layers"]
+        depth = {} if whole else {"num_hidden_layers": self._layers}
         self.lm, self.tokenizer = load_pretrained(config["lm"], **depth)
         self.lm.set_attn_implementation("eager")  # Twice as fast on a CPU, at these lengths.
         self.codec = Codec(self.tokenizer)
@@ -57,16 +57,15 @@ class PalmE(nn.Module):
     @classmethod
     def load(cls, folder: Path | None = None, whole: bool = True) -> "PalmE":
         """`folder` is one that `./ta train palme` wrote; None is the shipped weights."""
-        folder = folder or Path(str(files("ta_language_planner") / "weights"))
-        tensors, config = load_weights(folder, NAME)
-        if lacking := {"lm", "layers", "vocabulary", "patches"} - {*config}:
-            message = (
-                f"The weights in {folder} lack `{min(lacking)}`. Run `./ta train palme` again."
-            )
-            raise TaskError(ErrorCode.BAD_INPUT, message)
-        model = cls(config, whole)
-        merge_adapter(model, {key: tensors.pop(key) for key in list(tensors) if ".lora_" in key})
-        model.load_state_dict(tensors, strict=False)
+        folder = folder or shipped("ta_language_planner")
+        with open_weights(folder, NAME, "palme") as (tensors, config):
+            model = cls(config, whole)
+            adapter = {key: tensors.pop(key) for key in list(tensors) if ".lora_" in key}
+            merge_adapter(model, adapter)
+            missing, unknown = model.load_state_dict(tensors, strict=False)
+            # Of the language model, only what learned is saved. All else must be there.
+            if unknown or not all(name.startswith("lm.") for name in missing):
+                raise KeyError(missing + unknown)
         return model.eval().requires_grad_(False)
 
     def spelling(self, cast: Cast, first_view: int = 0) -> Spelling:
@@ -80,7 +79,7 @@ class PalmE(nn.Module):
         body: Any = self.lm.get_decoder()
         rotation, bias = body.rotary_emb(vectors, places), bias.to(vectors.dtype)
         with mixed_precision(vectors.device):
-            for layer in body.layers[: self.config["layers"]]:
+            for layer in body.layers[: self._layers]:
                 vectors = layer(
                     vectors, attention_mask=bias, position_embeddings=rotation, cache=cache
                 )
