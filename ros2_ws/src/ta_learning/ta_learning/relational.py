@@ -42,28 +42,19 @@ class RelationalQ(nn.Module):
     """
 
     def __init__(
-        self,
-        object_size: int,
-        candidate_size: int,
-        sentence_size: int,
-        width: int = 128,
-        outputs: int = 1,
+        self, object_size: int, candidate_size: int, sentence_size: int, width: int, outputs: int
     ) -> None:
         super().__init__()
         self.relations = Relations(candidate_size + sentence_size, object_size, width)
         self.head = mlp(width + candidate_size + sentence_size, width, width, outputs)
 
-    def forward(
-        self, objects: Tensor, candidates: Tensor, sentence: Tensor, present: Tensor | None = None
-    ) -> Tensor:
+    def forward(self, objects: Tensor, candidates: Tensor, sentence: Tensor) -> Tensor:
         """To (batch, candidates, outputs).
 
-        `objects` is (batch, n, object_size), `candidates` (batch, m, candidate_size), `sentence`
-        (batch, sentence_size), and `present` (batch, n) is false for padding.
+        `objects` is (batch, n, object_size), `candidates` (batch, m, candidate_size), and
+        `sentence` (batch, sentence_size).
         """
         told = torch.cat([candidates, sentence[:, None].expand(-1, candidates.shape[1], -1)], -1)
         pairs = self.relations(told, objects)
-        if present is not None:
-            pairs = pairs * present[:, None, :, None]
         values: Tensor = self.head(torch.cat([pairs.sum(2), told.to(pairs.dtype)], -1))
         return values

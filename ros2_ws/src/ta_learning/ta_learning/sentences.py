@@ -33,10 +33,8 @@ class Vocabulary:
 class SentenceEncoder(nn.Module):
     """A GRU over word embeddings. Pass each distinct sentence once, and index the result."""
 
-    def __init__(self, vocabulary_size: int, size: int = 64, word_dropout: float = 0.0) -> None:
-        """In training, the share `word_dropout` of words is read as unknown."""
+    def __init__(self, vocabulary_size: int, size: int = 64) -> None:
         super().__init__()
-        self._word_dropout = word_dropout
         self.embedding = nn.Embedding(vocabulary_size, size // 2, padding_idx=PADDING)
         self.gru = nn.GRU(size // 2, size, batch_first=True)
 
@@ -50,9 +48,6 @@ class SentenceEncoder(nn.Module):
 
     def states(self, tokens: Tensor, strength: Tensor | None = None) -> Tensor:
         """(sentences, words, size): the state after each word."""
-        if self.training and self._word_dropout:
-            dropped = torch.rand(tokens.shape, device=tokens.device) < self._word_dropout
-            tokens = tokens.masked_fill(dropped & (tokens != PADDING), UNKNOWN)
         words = self.embedding(tokens)
         with torch.autocast(tokens.device.type, enabled=False):  # Too small to gain from bf16.
             states: Tensor = self.gru(words if strength is None else words * strength[..., None])[0]

@@ -64,12 +64,12 @@ def test_padding_does_not_change_a_sentence():
     assert Vocabulary(vocabulary.words).words == ["cube", "left", "put", "red", "the"]
 
 
-def test_the_relational_network_ignores_padding_and_the_order_of_objects():
+def test_the_relational_network_ignores_the_order_of_objects():
     torch.manual_seed(0)
-    network = RelationalQ(4, 3, 5, width=16)
+    network = RelationalQ(4, 3, 5, width=16, outputs=2)
     objects, candidates, sentence = torch.randn(1, 4, 4), torch.randn(1, 6, 3), torch.randn(1, 5)
-    padded = network(objects, candidates, sentence, torch.tensor([[True, True, True, False]]))
-    torch.testing.assert_close(padded, network(objects[:, [2, 0, 1]], candidates, sentence))
+    shuffled = network(objects[:, [2, 0, 3, 1]], candidates, sentence)
+    torch.testing.assert_close(shuffled, network(objects, candidates, sentence))
 
 
 def test_a_resumed_curve_replaces_what_came_after_the_checkpoint(tmp_path):
