@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from ta_core.documents import write_safely
 
 Curve = Sequence[Sequence[float]]
 """Points (x, y)."""
@@ -31,8 +32,8 @@ class Curves:
         for name, value in values.items():
             earlier = [point for point in self.points.get(name, []) if point[0] < x]
             self.points[name] = [*earlier, [x, float(value)]]
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._file.write_text(json.dumps({"version": VERSION, "curves": self.points}) + "\n")
+        text = json.dumps({"version": VERSION, "curves": self.points}) + "\n"
+        write_safely(self._file, text.encode())
 
     def draw(self) -> None:
         if self.points:

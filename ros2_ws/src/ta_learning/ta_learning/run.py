@@ -4,6 +4,7 @@ Under `torchrun`, each process takes its own batches and all take the same steps
 the time for which its thread has had a core, so runs of equal minutes are equal on a busy machine.
 """
 
+import io
 import json
 import math
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import torch
+from ta_core.documents import write_safely
 from ta_core.errors import ErrorCode, TaskError
 from torch.optim import AdamW, Optimizer
 from tqdm import tqdm
@@ -96,8 +98,7 @@ class Run:
             raise TaskError(ErrorCode.BAD_INPUT, message)
         self.team.wait()
         if self.team.leads:
-            folder.mkdir(parents=True, exist_ok=True)
-            saved.write_text(text)
+            write_safely(saved, text.encode())
 
     @property
     def spent(self) -> dict[str, float]:
@@ -178,6 +179,5 @@ class Run:
             "step": self.step,
             "seconds": self.seconds,
         }
-        partial = self._checkpoint.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(self._checkpoint)
+        torch.save(state, content := io.BytesIO())
+        write_safely(self._checkpoint, content.getvalue())

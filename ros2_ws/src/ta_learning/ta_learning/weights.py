@@ -9,7 +9,8 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
+from ta_core.documents import write_safely
 from ta_core.errors import ErrorCode, TaskError
 
 VERSION = 1
@@ -25,17 +26,12 @@ def shipped(package: str) -> Path:
 def save_weights(
     folder: Path, name: str, tensors: Mapping[str, torch.Tensor], config: Mapping[str, Any]
 ) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     compact = {
         key: value.detach().to("cpu", torch.bfloat16).contiguous() for key, value in tensors.items()
     }
-    partial = folder / f"{name}.partial"
-    save_file(compact, partial)
-    partial.chmod(0o644)
-    partial.replace(folder / f"{name}.safetensors")
-    (folder / f"{name}.json").write_text(
-        json.dumps({"version": VERSION, **config}, indent=2) + "\n"
-    )
+    text = json.dumps({"version": VERSION, **config}, indent=2) + "\n"
+    write_safely(folder / f"{name}.safetensors", save(compact))
+    write_safely(folder / f"{name}.json", text.encode())
 
 
 def load_weights(folder: Path, name: str) -> Weights:
@@ -59,6 +55,6 @@ def open_weights(folder: Path, name: str, part: str) -> Iterator[Weights]:
     weights = load_weights(folder, name)
     try:
         yield weights
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, RuntimeError) as error:
         message = f"The weights in {folder} do not fit the model. Run `./ta train {part}` again."
         raise TaskError(ErrorCode.BAD_INPUT, message) from error

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ta_core.documents import write_safely
 from ta_core.errors import ErrorCode, TaskError
 from ta_learning.curves import Curves, draw_curves
 from ta_learning.run import Run
@@ -68,8 +69,7 @@ def compare(
                 {"method": _LEARNERS[method].__name__, **asdict(config), "seed": seed},
             )
         if not result.exists():
-            result.parent.mkdir(parents=True, exist_ok=True)
-            result.write_text(json.dumps(_run(method, seed, preset, result.parent)))
+            write_safely(result, json.dumps(_run(method, seed, preset, result.parent)).encode())
     runs: Runs = {}
     for method in METHODS:
         for result in sorted((folder / "compare" / method).glob("*/result.json")):

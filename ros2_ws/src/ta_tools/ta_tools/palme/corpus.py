@@ -11,6 +11,7 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+from ta_core.documents import write_safely
 from ta_core.workspace import Workspace
 from tqdm import tqdm
 
@@ -71,7 +72,4 @@ def _write(path: Path, draw: Callable[[range], list[Passage]], count: int) -> No
             (pool.map if workers > 1 else map)(draw, chunks), path.stem, len(chunks), mininterval=5
         )
         passages = [passage for chunk in drawn for passage in chunk]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(f".{os.getpid()}")
-    unfinished.write_bytes(pickle.dumps(passages))
-    unfinished.replace(path)
+    write_safely(path, pickle.dumps(passages))

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from peft.helpers import disable_input_dtype_casting
 from ta_bringup.data import robot_path
+from ta_core.documents import write_safely
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.profile import Profile, load_profile
 from ta_core.tokens import LOOKS
@@ -68,9 +69,7 @@ def own_prose(config: PalmeConfig, shared: Path) -> list[list[int]]:
     if team.leads and not path.exists():
         torch.manual_seed(config.seed)
         prose = english.own_prose(*load_pretrained(config.lm), config.english_passages)
-        shared.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".partial").write_text(json.dumps(prose.tolist()))
-        path.with_suffix(".partial").replace(path)
+        write_safely(path, json.dumps(prose.tolist()).encode())
     team.wait()
     return list(json.loads(path.read_text()))
 

@@ -7,7 +7,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +20,7 @@ from ta_bringup.nodes import WITH_LAUNCHER
 from ta_core.documents import read_document, write_safely
 from ta_learning.curves import Curves, draw_curves
 
+from ta_tools.cli import COMMAND
 from ta_tools.reproduce.experiment import Experiment, Job
 from ta_tools.reproduce.provenance import commit
 from ta_tools.reproduce.tables import fill
@@ -73,7 +73,7 @@ def run(folder: Path, job: Job) -> None:
     code, began = commit(), time.monotonic()
     with log.open("w") as errors:
         done = subprocess.run(
-            [*WITH_LAUNCHER, sys.executable, "-P", "-m", "ta_tools.cli", *job.words],
+            [*WITH_LAUNCHER, *COMMAND, *job.words],
             cwd=folder,
             env=os.environ | job.env,
             stdin=subprocess.DEVNULL,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from ta_core.documents import write_safely
 from ta_core.errors import ErrorCode, TaskError
 from ta_world_model.hrssm import HRSSM
 
@@ -102,7 +103,7 @@ def read_scores(file: Path) -> dict[str, dict[str, float]]:
 def record_scores(file: Path, name: str, scores: dict[str, float]) -> None:
     runs = read_scores(file) if file.exists() else {}
     runs[name] = {key: round(value, 5) for key, value in scores.items()}
-    file.write_text(json.dumps({"version": VERSION, "runs": runs}, indent=2) + "\n")
+    write_safely(file, (json.dumps({"version": VERSION, "runs": runs}, indent=2) + "\n").encode())
 
 
 def _draw(world: str, seed: int, stream: int) -> worlds.Batch:

@@ -1,5 +1,6 @@
 """Collects the training data, or finds it in the run's folder, named for how it was made."""
 
+import io
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,7 +60,6 @@ class Tracks:
 
 def watch_chores(profile: Profile, folder: Path, seed: int, count: int) -> list[Recording]:
     """From the camera, through perception, the search planner and the geometric skills."""
-    folder.mkdir(parents=True, exist_ok=True)
     recordings = []
     for number in tqdm(range(count), "watching the arm", mininterval=5):
         if not (path := folder / f"{profile.name}-{seed}-{number}.json").exists():
@@ -71,13 +71,12 @@ def watch_chores(profile: Profile, folder: Path, seed: int, count: int) -> list[
 
 def play_moves(folder: Path, seed: int, count: int) -> Tensor:
     """As `play.play` gives them."""
-    folder.mkdir(parents=True, exist_ok=True)
     shards = []
     for number, start in enumerate(tqdm(range(0, count, _SHARD), "playing", mininterval=5)):
         size = min(_SHARD, count - start)
         if not (path := folder / f"{seed}-{number}-{size}.npy").exists():
             moves = play(np.random.default_rng([seed, number]), size)
-            np.save(partial := folder / "partial.npy", moves)
-            partial.replace(path)
+            np.save(content := io.BytesIO(), moves)
+            write_safely(path, content.getvalue())
         shards.append(np.load(path))
     return torch.from_numpy(np.concatenate(shards))
