@@ -11,7 +11,8 @@ from ta_language_planner.reader import Reader
 from ta_tools import cli
 from ta_tools.language.judge import acts, same_meaning
 from ta_tools.language.phrasebook import voices
-from ta_tools.language.sentences import generate, held_out, training_book
+from ta_tools.language.sentences import Sentence, generate, held_out, training_book
+from ta_tools.language.training import calibrate
 
 BOOK = training_book(literally=False)
 
@@ -77,9 +78,23 @@ def test_a_goal_about_what_is_never_there_does_not_act():
 
 def test_the_debug_preset_trains_weights_that_load(tmp_path, capsys):
     assert cli.main(["train", "planner", "--preset", "debug", "--out", str(tmp_path)]) == 0
-    assert json.loads(capsys.readouterr().out)["steps"] == 3
+    assert json.loads(capsys.readouterr().out) == {"steps": 3, "sentences": 6}
     assert json.loads((tmp_path / "planner.json").read_text())["seed"] == 0
     assert not Reader.load(tmp_path).read("stack the red cube on the blue cube").sure
+
+
+def test_a_goal_that_never_ends_counts_as_wrong(monkeypatch):
+    reader = Reader.load()
+    monkeypatch.setattr("ta_language_planner.decoding._LONGEST_GOAL", 12)
+    goals = {
+        "swap red and blue": "swap(red + blue)",
+        "swap red and blue, then green and pink, then cyan and yellow, then orange and purple": (
+            "swap(red + blue) then swap(green + pink) then swap(cyan + yellow) "
+            "then swap(orange + purple)"
+        ),
+    }
+    sentences = [Sentence(text, parse(goal)) for text, goal in goals.items()]
+    assert calibrate(reader.model, reader.codec, sentences)[1] == [True, False]
 
 
 def test_held_out_constructions_are_not_trained_on():

@@ -96,7 +96,8 @@ def test_a_quick_run_trains_and_is_then_never_overwritten(tmp_path, monkeypatch,
     assert right["command"] == json.loads((out / "config.json").read_text())["commands"]["router-0"]
     assert 0.25 < float(right["value"]) < 0.98
     cells = f"| {float(right['value']):.2f} | {float(unseen['value']):.2f} |"
-    assert cells in (out / "tables.md").read_text()
+    tables = (out / "tables.md").read_text()
+    assert cells in tables and tables.startswith("This is a quick run")
     assert (out / "router-0/router.safetensors").exists()
 
     written = {path: path.stat().st_mtime_ns for path in out.rglob("*")}

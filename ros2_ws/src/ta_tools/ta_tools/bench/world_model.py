@@ -90,7 +90,8 @@ def _clean(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str, f
             began = time.thread_time()
             monitor.observe(*view)
             seconds.append(time.thread_time() - began)
-    figures["boundary_lag_s"] += median(seconds)
+    if "boundary_lag_s" in figures:  # A model that finds no event has none.
+        figures["boundary_lag_s"] += median(seconds)
     return figures | {"step_ms": 1000 * median(seconds), "false_alarms_per_20": 20 * alarms / count}
 
 

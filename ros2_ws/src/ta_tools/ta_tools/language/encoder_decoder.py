@@ -3,7 +3,6 @@
 import random
 from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
 
 import torch
 from peft import PeftModel
@@ -19,7 +18,7 @@ from ta_tools.language.batches import Batch, Batches, Row
 from ta_tools.language.judge import same_meaning
 from ta_tools.language.presets import PlannerConfig
 from ta_tools.language.sentences import Sentence, canonical, held_out
-from ta_tools.language.training import loader_workers, with_adapter
+from ta_tools.language.training import loader_workers, scores, with_adapter
 
 
 def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
@@ -39,19 +38,17 @@ def train(config: PlannerConfig, folder: Path) -> dict[str, float]:
 
     batches = Batches(row, config.batch_size, config.seed, loader_workers(model))
     run.fit(tuned, Schedule.of(config), batches, loss)
-    accuracy = _accuracy(tuned, tokenizer, held_out("dev")[: config.calibration_sentences])
-    return {"dev_accuracy": accuracy, "steps": run.step, "sentences": run.step * config.batch_size}
+    dev = held_out("dev")[: config.calibration_sentences]
+    return scores(run, config, _are_right(tuned, tokenizer, dev) if dev else [])
 
 
-def _accuracy(
+def _are_right(
     model: PeftModel, tokenizer: PreTrainedTokenizerBase, sentences: list[Sentence]
-) -> float:
-    if not sentences:
-        return 0.0
+) -> list[bool]:
     prompts = tokenizer([plain(s.text) for s in sentences], padding=True, return_tensors="pt")
     written = model.generate(**prompts.to(model.device), max_new_tokens=120)
     goals = tokenizer.batch_decode(written, skip_special_tokens=True)
-    return fmean(map(_is_right, goals, sentences))
+    return list(map(_is_right, goals, sentences))
 
 
 def _is_right(goal: str, sentence: Sentence) -> bool:

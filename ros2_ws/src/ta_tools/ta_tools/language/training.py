@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -91,11 +92,16 @@ def train(config: PlannerConfig, folder: Path, own: Sequence[Sentence] = ()) -> 
         for k, v in get_peft_model_state_dict(tuned, save_embedding_layers=False).items()
     }
     record = {**asdict(config), **run.spent, "device": model.device.type}
-    calibration, accuracy = _calibrate(
-        tuned.merge_and_unload(), codec, config.calibration_sentences
-    )
+    dev = held_out("dev")[: config.calibration_sentences]
+    calibration, right = calibrate(tuned.merge_and_unload(), codec, dev)
     save_weights(folder, NAME, adapter, record | {"calibration": asdict(calibration)})
-    return {"dev_accuracy": accuracy, "steps": run.step, "sentences": run.step * config.batch_size}
+    return scores(run, config, right)
+
+
+def scores(run: Run, config: PlannerConfig, right: Sequence[bool]) -> dict[str, float]:
+    """`right` is for each `dev` sentence that was read. The debug preset reads none."""
+    accuracy = {"dev_accuracy": fmean(right)} if right else {}
+    return accuracy | {"steps": run.step, "sentences": run.step * config.batch_size}
 
 
 def _continue_from(folder: Path, tuned: PeftModel, config: PlannerConfig) -> None:
@@ -106,12 +112,15 @@ def _continue_from(folder: Path, tuned: PeftModel, config: PlannerConfig) -> Non
         set_peft_model_state_dict(tuned, {_PEFT_PREFIX + k: v for k, v in adapter.items()})
 
 
-def _calibrate(
-    model: PreTrainedModel, codec: Codec, count: int | None
-) -> tuple[Calibration, float]:
-    """Fits the confidence to how often goals are right in voices that were not trained on."""
+def calibrate(
+    model: PreTrainedModel, codec: Codec, sentences: Sequence[Sentence]
+) -> tuple[Calibration, list[bool]]:
+    """Fits the confidence to how often goals are right, and tells that of each sentence.
+
+    A goal that never ends is wrong, but has no confidence to fit. Those come last.
+    """
     odds, right = [], []
-    for sentence in held_out("dev")[:count]:
+    for sentence in sentences:
         decoded = decode(model, codec, sentence.text)
         if decoded.words:
             odds.append(Calibration.log_odds(decoded.log_probability))
@@ -123,4 +132,4 @@ def _calibrate(
         return float(surprise + 0.1 * np.sum((params - (1, 0)) ** 2))
 
     slope, offset = minimize(cost, np.array([1.0, 0.0])).x.round(4).tolist()
-    return Calibration(slope, offset), sum(right) / max(len(right), 1)
+    return Calibration(slope, offset), right + [False] * (len(sentences) - len(right))

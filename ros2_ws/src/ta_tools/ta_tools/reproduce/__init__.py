@@ -13,6 +13,7 @@ from ta_tools.reproduce.experiment import Experiment, Job, experiments
 from ta_tools.reproduce.provenance import commit
 
 _QUICK = "This is a quick run: the same steps at a tiny size, so its figures mean little."
+_QUICK_TABLES = f"{_QUICK}\nThe sizes that the rows name are those of a full run.\n\n"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +67,7 @@ def _reproduce(experiment: Experiment, args: argparse.Namespace) -> None:
                 print(f"[{number}/{len(jobs)}] {'done earlier: ' * done}{job}", flush=True)
                 if not done:
                     folder.run(out, job)
-            folder.write_results(out, experiment, jobs)
+            folder.write_results(out, experiment, jobs, _QUICK_TABLES * args.quick)
     pictures = [name for name in experiment.pictures if (out / name).exists()]
     print(f"\n{(out / folder.TABLES).read_text()}")
     print(f"In {out}: {', '.join([folder.TABLES, folder.FIGURES, folder.CONFIG, *pictures])}")

@@ -92,7 +92,7 @@ def run(folder: Path, job: Job) -> None:
     )
 
 
-def write_results(folder: Path, experiment: Experiment, jobs: Sequence[Job]) -> None:
+def write_results(folder: Path, experiment: Experiment, jobs: Sequence[Job], preface: str) -> None:
     """The tables come last, so a folder that has them is finished."""
     sheet, figures = io.StringIO(), defaultdict(list)
     rows = csv.writer(sheet, lineterminator="\n")
@@ -105,7 +105,8 @@ def write_results(folder: Path, experiment: Experiment, jobs: Sequence[Job]) -> 
     write_safely(folder / FIGURES, sheet.getvalue().encode())
     for name, source in experiment.pictures.items():
         _draw(folder / name, source)
-    write_safely(folder / TABLES, "\n".join(fill(t, figures) for t in experiment.tables).encode())
+    tables = "\n".join(fill(table, figures) for table in experiment.tables)
+    write_safely(folder / TABLES, (preface + tables).encode())
 
 
 def _draw(picture: Path, source: str | Mapping[str, str]) -> None:

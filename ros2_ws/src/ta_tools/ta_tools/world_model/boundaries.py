@@ -58,7 +58,8 @@ def score_boundaries(
             pairs = [
                 p for run in zip(found, truth, strict=True) for p in events.match(*run, TOLERANCE)
             ]
-            figures["boundary_lag_s"] = median(at - true for at, true in pairs) if pairs else np.inf
+            if pairs:
+                figures["boundary_lag_s"] = median(at - true for at, true in pairs)
     return figures
 
 
