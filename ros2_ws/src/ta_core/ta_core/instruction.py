@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from ta_core.errors import ErrorCode
-from ta_core.scene import Vector
+
+if TYPE_CHECKING:  # It brings SciPy, which would delay each short command by a quarter of a second.
+    from ta_core.scene import Vector
 
 
 @dataclass(frozen=True)
 class Target:
     """Where an object's centre should end, and its yaw there."""
 
-    position: Vector
+    position: "Vector"
     yaw: float = 0.0
 
 

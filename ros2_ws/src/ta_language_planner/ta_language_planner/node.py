@@ -126,7 +126,7 @@ def _load_reader(weights: str) -> GoalReader:
 
 
 def main() -> None:
-    process.run(PlannerNode)
+    process.run(PlannerNode, "server")
 
 
 if __name__ == "__main__":

@@ -201,7 +201,7 @@ class LowLevelNode(StackNode):
 
 
 def main() -> None:
-    process.run(LowLevelNode)
+    process.run(LowLevelNode, "server")
 
 
 if __name__ == "__main__":

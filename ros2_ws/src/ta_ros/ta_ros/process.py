@@ -12,6 +12,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from ta_core.documents import DocumentError
 
+from ta_ros.dds import Name, dds_profile
 from ta_ros.stack_node import SetupError, StackNode
 from ta_ros.stop_request import StopRequest
 
@@ -19,13 +20,14 @@ _FAREWELL = 0.15
 """Seconds of spinning after `close`, in which last commands and results go out."""
 
 
-def run(make_node: Callable[[], StackNode]) -> NoReturn:
+def run(make_node: Callable[[], StackNode], dds: Name | None = None) -> NoReturn:
     """Spin a node until it is asked to stop. A bad parameter or file ends it with one line."""
     stop = StopRequest()
     # rclpy's own handlers would end the context before the node could send a last command.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = make_node()
+        with dds_profile(dds):
+            node = make_node()
     except (SetupError, DocumentError) as error:
         sys.exit(f"error: {error}")
     gc.freeze()  # What has been imported stays, and searching it would only halt the node.

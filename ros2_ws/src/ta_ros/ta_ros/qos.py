@@ -1,9 +1,7 @@
 """Quality of service: the profiles in use, and subscribing at whichever a driver offers."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import resources
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup, ReentrantCallbackGroup
@@ -53,14 +51,6 @@ def take(subscription: Subscription) -> list[Arrival]:
         while taken := subscription.handle.take_message(kind, True):
             arrivals.append(Arrival(taken[1]["received_timestamp"] / 1e9, taken[0], kind))
     return arrivals
-
-
-def make_room_for_images() -> None:
-    """For a process that publishes images, before `rclpy.init`. A user's own DDS profile wins."""
-    # Kilted renamed the variable, and warns about the old name.
-    prefix = "FASTRTPS" if os.environ.get("ROS_DISTRO") == "jazzy" else "FASTDDS"
-    profile = resources.files("ta_ros") / "large_images.xml"
-    os.environ.setdefault(f"{prefix}_DEFAULT_PROFILES_FILE", str(profile))
 
 
 class MatchedSubscription:

@@ -12,15 +12,15 @@ from sensor_msgs.msg import CameraInfo, Image
 from ta_bringup.data import robot_path
 from ta_core.profile import load_profile
 from ta_core.signals import Frame
+from ta_ros.dds import dds_profile
 from ta_ros.frames.messages import frame_to_msgs
-from ta_ros.qos import make_room_for_images
 from ta_ros.stop_request import StopRequest
 
 camera = load_profile(robot_path("panda")).camera
-make_room_for_images()
 stop = StopRequest()
 rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-node = rclpy.create_node("camera_driver")
+with dds_profile("large_images"):
+    node = rclpy.create_node("camera_driver")
 qos = QoSProfile(depth=1, reliability=ReliabilityPolicy[sys.argv[1]])
 topics = ((Image, camera.color_topic), (Image, camera.depth_topic), (CameraInfo, camera.info_topic))
 publishers = [node.create_publisher(kind, topic, qos) for kind, topic in topics]

@@ -8,7 +8,6 @@ from ta_core.documents import DocumentError
 from ta_core.profile.driver import driver_of
 from ta_interfaces.srv import DisturbSim, ResetSim
 from ta_ros import process
-from ta_ros.qos import make_room_for_images
 from ta_ros.stack_node import SetupError, StackNode
 
 from ta_sim.bridge import Bridge
@@ -95,8 +94,7 @@ class SimNode(StackNode):
 
 
 def main() -> None:
-    make_room_for_images()
-    process.run(SimNode)
+    process.run(SimNode, "large_images")
 
 
 if __name__ == "__main__":

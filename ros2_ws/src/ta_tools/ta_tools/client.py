@@ -14,6 +14,7 @@ from ta_bringup.arguments import discovery_environment
 from ta_core.errors import ErrorCode, TaskError
 from ta_interfaces.action import ExecuteTask
 from ta_ros.action_client import SentGoal, task_goal
+from ta_ros.dds import dds_profile
 
 _POLL = 0.02
 _PATIENCE = 600.0
@@ -40,9 +41,13 @@ class Client:
             domain_id=domain,
             signal_handler_options=SignalHandlerOptions.NO,
         )
-        self.node = rclpy.create_node(
-            f"ta_client_{uuid.uuid4().hex[:8]}", namespace=namespace, context=self._context
-        )
+        with dds_profile("client"):
+            self.node = rclpy.create_node(
+                f"ta_client_{uuid.uuid4().hex[:8]}",
+                namespace=namespace,
+                context=self._context,
+                start_parameter_services=False,
+            )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._services: dict[str, Any] = {}

@@ -147,3 +147,10 @@ def test_demo_prints_subgoals_and_saves_a_video_of_the_motion(domain, tmp_path):
     _, *frames = imageio_ffmpeg.read_frames(str(video))
     first, middle = (np.frombuffer(frames[k], np.uint8) for k in (0, len(frames) // 2))
     assert len(frames) > 25 and np.mean(np.abs(first.astype(int) - middle) > 30) > 0.005
+
+
+@pytest.mark.parametrize("command", ["do", "ask", "trigger"])
+def test_a_short_command_waits_for_no_large_library(command):
+    script = f"import sys, ta_tools.{command}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"scipy", "torch", "mujoco", "cv2", "pydantic"} & set(loaded)

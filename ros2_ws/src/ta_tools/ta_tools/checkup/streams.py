@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from difflib import get_close_matches
-from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo
 from ta_core.profile import Camera
 from ta_ros.clocks import ForeignClock
+from ta_ros.dds import PROFILE_VARIABLE, profile_path
 from ta_ros.frames import stamp_of
 from ta_ros.frames.messages import image_type
 from ta_ros.qos import MatchedSubscription
@@ -162,10 +162,9 @@ def _format(message: Any) -> str:
 
 def _faster(stream: Stream, lossy: bool) -> str:
     if stream.is_image and lossy:
-        profile = resources.files("ta_ros") / "large_images.xml"
         return (
             "Best effort loses large images. Make the driver reliable, or start it with "
-            f"FASTDDS_DEFAULT_PROFILES_FILE (on Jazzy FASTRTPS_...) set to {profile}."
+            f"{PROFILE_VARIABLE} set to {profile_path('large_images')}."
         )
     if stream.is_image:
         return (
