@@ -144,7 +144,7 @@ def test_the_commit_is_right_or_unknown(tmp_path):
     clone, inner = tmp_path / "clone", "ros2_ws/src/package"
     (package := clone / inner).mkdir(parents=True)
     (package / "COMMIT").write_text("$Format:%H$\n")
-    shutil.copy(Path(__file__).parents[1] / "ta_tools/reproduce/.gitattributes", package)
+    shutil.copy(DOCS.parent / ".gitattributes", clone)
     git("init")
     git("add", ".")
     git("commit", "--no-gpg-sign", "-m", "First")
