@@ -109,7 +109,8 @@ Found = dict[Solid, Footprint]
 
 def _slope(depth: Floats) -> Floats:
     """The largest step in depth from each pixel of an image to a neighbour on the same solid."""
-    padded = np.pad(np.where(np.isfinite(depth), depth, np.nan), 1, constant_values=np.nan)
+    padded = np.full(np.add(depth.shape, 2), np.nan, np.float32)
+    np.copyto(padded[1:-1, 1:-1], depth, where=np.isfinite(depth))
     sides = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
     return np.fmax.reduce(np.abs(np.array(sides) - depth), initial=0)
 

@@ -1,6 +1,6 @@
 """The rays of a camera in one pose over a level table."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
 from itertools import product
 
 import numpy as np
@@ -22,6 +22,7 @@ _MARGIN = 0.15
 """How far outside the work area objects are still reported."""
 _CEILING = 0.62
 _NEAREST = 0.01
+_CORNERS = np.array(list(product((-1, 1), repeat=3)))
 
 
 class Optics:
@@ -71,7 +72,7 @@ class Optics:
         half = np.array([*(self.workspace.half_size + margin), (high - low) / 2], np.float32)
         spans = [slab_span(self.origin[k, 0] - centre[k], rays[k], half[k]) for k in range(3)]
         enter, leave = zip(*spans, strict=True)
-        return np.maximum(np.max(enter, axis=0), _NEAREST), np.min(leave, axis=0)
+        return reduce(np.maximum, enter).clip(min=_NEAREST), reduce(np.minimum, leave)
 
     def rays_at(self, pixels: Pixels) -> Floats:
         """(3, n)."""
@@ -89,18 +90,17 @@ class Optics:
         """The part of the image that holds `solid`, grown by `margin` metres."""
         reach = np.hypot(*solid.extents[:2]) if solid.yaw else solid.width
         half = np.array([reach, reach, solid.extents[2]]) / 2 + margin
-        corners = solid.centre + half * np.array(list(product((-1, 1), repeat=3)))
-        u, v, _ = self._project(corners.T)
+        u, v, _ = (c.tolist() for c in self._project((solid.centre + half * _CORNERS).T))
         rows, columns = (
-            slice(min(max(int(c.min()) - 1, 0), size - 1), min(max(int(c.max()) + 3, 1), size))
+            slice(min(max(int(min(c)) - 1, 0), size - 1), min(max(int(max(c)) + 3, 1), size))
             for c, size in zip((v, u), self.shape, strict=True)
         )
         return rows, columns
 
     def pixels(self, window: Window, mask: Mask | None = None) -> Pixels:
         """The pixels of a window, or those of them where `mask`, of the window's shape, is set."""
-        v, u = np.nonzero(np.ones(self.table[window].shape, bool) if mask is None else mask)
-        return (v + window[0].start) * self.shape[1] + u + window[1].start
+        pixels = _numbered(self.shape)[window]
+        return pixels.ravel() if mask is None else pixels[mask]
 
     def mask(self, pixels: Pixels) -> Mask:
         mask = np.zeros(self.shape, bool)
@@ -111,3 +111,8 @@ class Optics:
         u, v, depth = self._projection @ (points - self.origin)
         depth = np.maximum(depth, _NEAREST)
         return u / depth, v / depth, depth
+
+
+@lru_cache(4)
+def _numbered(shape: tuple[int, int]) -> Pixels:
+    return np.arange(shape[0] * shape[1]).reshape(shape)

@@ -29,9 +29,10 @@ def regions(view: View, inner: Mask, fewest: float) -> list[Pixels]:
     if not width:
         return []
     window = slice(top, top + height), slice(left, left + width)
-    _, parts = cv2.connectedComponents(inner[window].astype(np.uint8))
-    pixels = view.optics.pixels(window, inner[window])
-    owners = parts[inner[window]]
+    _, parts = cv2.connectedComponents(inner[window].view(np.uint8))
+    pixels = np.flatnonzero(inner)
+    rows, columns = np.divmod(pixels, inner.shape[1])
+    owners = parts[rows - top, columns - left]
     return [pixels[owners == k] for k in np.flatnonzero(np.bincount(owners) >= fewest)]
 
 

@@ -1,9 +1,10 @@
 """One frame, prepared for looking at the table."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.signals import Frame
 
@@ -11,7 +12,6 @@ from ta_perception.image.colors import WHITE_LIGHT, Lighting, classify
 from ta_perception.image.optics import Mask, Optics, Pixels
 from ta_perception.solids.solid import Floats
 
-_SQUARE = np.ones((3, 3), np.uint8)
 _CLIFF = 4.5
 """A step in depth of this many pixel widths is an outline, and not a slope."""
 _BEHIND = 0.006
@@ -37,7 +37,8 @@ class View:
         self.smooth: Floats = np.asarray(cv2.medianBlur(self.depth, 3), np.float32)
         """Depth without specks and pinholes, but with rounded corners."""
         self.color = classify(self.rgb, lighting)
-        self.arm: Mask = arm_depth < np.where(self.smooth > 0, self.smooth, optics.table)
+        self.missing: Mask = self.smooth == 0
+        self.arm: Mask = (arm_depth < self.smooth) | (self.missing & (arm_depth < optics.table))
         near, far = optics.watched
         self.raised: Mask = (self.smooth > near) & (self.smooth < far) & ~self.arm
         # Colour goes on where depth cannot tell: at an object's foot and in the gaps around it.
@@ -85,19 +86,21 @@ class View:
 
     @cached_property
     def _nearest(self) -> Floats:
-        return np.asarray(cv2.erode(self.smooth, _SQUARE), np.float32)
+        return np.asarray(cv2.erode(self.smooth, _square(1)), np.float32)
 
 
 def measured(depth: Floats) -> Floats:
     """A copy with 0 for every kind of missing reading."""
-    return np.where((depth > 0) & (depth < _FARTHEST), depth, 0).astype(np.float32, copy=False)
+    copy = depth.astype(np.float32, order="C")
+    copy[~((copy > 0) & (copy < _FARTHEST))] = 0
+    return copy
 
 
 def _without_flying_pixels(depth: Floats, cliff: float) -> Floats:
     """Along outlines, a stereo camera invents depths between the near side and the far one."""
     # In whole millimetres, less one, so that a missing reading wraps round to the farthest.
     steps = (depth * 1000).astype(np.uint16)
-    nearest, farthest = cv2.erode(steps - 1, _SQUARE), cv2.dilate(steps, _SQUARE)
+    nearest, farthest = cv2.erode(steps - 1, _square(1)), cv2.dilate(steps, _square(1))
     flying = cv2.min(cv2.subtract(farthest, steps), cv2.subtract(steps, nearest)) > 1000 * cliff
     depth[flying] = 0
     return depth
@@ -109,9 +112,13 @@ def camera_fault(cause: str) -> TaskError:
 
 
 def grow(mask: Mask, pixels: int) -> Mask:
-    kernel = np.ones((2 * pixels + 1,) * 2, np.uint8)
-    return cv2.dilate(mask.view(np.uint8), kernel).view(bool) if mask.size else mask
+    return cv2.dilate(mask.view(np.uint8), _square(pixels)).view(bool) if mask.size else mask
 
 
 def shrink(mask: Mask, pixels: int) -> Mask:
-    return ~grow(~mask, pixels)
+    return cv2.erode(mask.view(np.uint8), _square(pixels)).view(bool) if mask.size else mask
+
+
+@cache
+def _square(reach: int) -> NDArray[np.uint8]:
+    return np.ones((2 * reach + 1,) * 2, np.uint8)

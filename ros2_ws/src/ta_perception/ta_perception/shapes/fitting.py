@@ -4,11 +4,12 @@ Its own points must lie on its surface, and it must stay out of the space that t
 through, out of its neighbours, and out of the table. Many poses are fitted at once.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
-from numpy.typing import ArrayLike
 from ta_core.scene import BOWL_FLOOR
 
 from ta_perception.image.optics import Mask, Pixels, Window
@@ -20,7 +21,6 @@ from ta_perception.solids.solid import (
     distance,
     edge_distance,
     passing,
-    to_local,
     turn,
 )
 
@@ -28,12 +28,16 @@ SIZES = (0.018, 0.13)
 
 _NOISE = 0.003
 """A ray is taken to be free up to this far before the point where it ends."""
+_GRAZE = 0.0005
+"""How deep it may reach into a neighbour for free."""
 _SNAP = 0.01
 """How far from a support's top a bottom is still drawn to it."""
-_PRIORS = np.array([30, 30, 3, 6, 10])
-"""How many points each of the priors in `_residuals` is worth."""
+_PRIORS = np.array([30, 30, 3, 6, 10], np.float32)
+"""How many points each of the `_contacts` is worth."""
 _STEPS = np.diag([1e-4, 1e-4, 1e-4, 1e-4, 4e-3]).astype(np.float32)
 _MAX_STEPS = 80
+_LOTS = np.random.default_rng(0).random(10_007, np.float32)
+"""Each pixel draws one. Thinning at random avoids the stripes that a fixed stride makes."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,20 @@ class Evidence:
     """Those of its neighbours of the usual size. If it measures nearly that, it is one more."""
     usual: float
     """The size to go to, where all else leaves it open."""
+    ranks: tuple[Floats, Floats]
+    """(n,) and (m,): the least count of points at which `thinned` keeps each point and ray."""
+
+    def thinned(self, count: int) -> "Evidence":
+        """With about so many points at most, and rays to match."""
+        points, rays = (np.flatnonzero(ranks < count) for ranks in self.ranks)
+        return replace(
+            self,
+            points=self.points.take(points, axis=1),
+            rays=self.rays.take(rays, axis=1),
+            free=self.free[rays],
+            rim=self.rim[rays],
+            ranks=(self.ranks[0][points], self.ranks[1][rays]),
+        )
 
 
 def gather(
@@ -66,23 +84,23 @@ def gather(
     window: Window,
     own: Mask,
     color: int,
-    spot: ArrayLike,
+    spot: Sequence[float],
     others: Sequence[Solid],
-    limit: int,
 ) -> Evidence:
-    """Evidence from up to `limit` points for a solid at about `spot` (x, y).
+    """Evidence for a solid at about `spot` (x, y).
 
     `own` is a mask over `window` of the pixels that may show it.
     """
     optics = view.optics
     measured = view.depth[window] > 0
-    surface = _thin(optics.pixels(window, own & measured), limit)
-    rim = _thin(optics.pixels(window, own & ~shrink(own, 1)), limit // 2)
-    outline = _thin(optics.pixels(window, grow(own, 2) & ~own), limit)
-    beyond = _thin(optics.pixels(window, grow(own, 7) & ~grow(own, 6)), limit // 3)
+    surface = optics.pixels(window, own & measured)
+    rim = optics.pixels(window, own & ~shrink(own, 1))
+    outline = optics.pixels(window, grow(own, 2) & ~own)
+    beyond = optics.pixels(window, grow(own, 7) & ~grow(own, 6))
     # In front of its own colour, an outline shows only as a gap in depth.
-    beside_gaps = _thin(optics.pixels(window, own & measured & grow(~measured, 1)), limit // 2)
-    pixels = np.concatenate([rim, outline, beyond, beside_gaps, surface[::3]])
+    beside_gaps = optics.pixels(window, own & measured & grow(~measured, 1))
+    groups = (rim, 2), (outline, 1), (beyond, 3), (beside_gaps, 2), (surface[::3], 3)
+    pixels = np.concatenate([group for group, _ in groups])
     depth = view.depth.take(pixels)
     on_rim = np.arange(len(pixels)) < len(rim)
     # In a gap in depth, its own colour is somewhere above the table, and the table's is on it.
@@ -90,7 +108,7 @@ def gather(
     to_table = on_rim | (view.backdrop.take(pixels) & other_color & ~view.arm.take(pixels))
     depth = np.where((depth == 0) & to_table, optics.table.take(pixels), depth)
     abutting = view.raised.take(pixels) & other_color
-    gaps = {o: np.linalg.norm(np.subtract(o.centre[:2], spot)) - o.width / 2 for o in others}
+    gaps = {o: math.dist(o.centre[:2], spot) - o.width / 2 for o in others}
     in_bowl = any(o.label == "bowl" and gap < 0 for o, gap in gaps.items())
     column = [o for o, gap in gaps.items() if o.label != "bowl" and gap < 0.012]
     skins = [other.skin() for other in others if other.label != "bowl"]
@@ -109,7 +127,13 @@ def gather(
             [-1, *(o.width for o in others if abs(o.width - optics.usual) < 0.001)], np.float32
         ),
         usual=optics.usual,
+        ranks=(_ranks(surface, 1), np.concatenate(list(starmap(_ranks, groups)))),
     )
+
+
+def _ranks(pixels: Pixels, rarity: int) -> Floats:
+    """A random order for pixels, of which one is wanted for every `rarity` points."""
+    return _LOTS.take(pixels % len(_LOTS)) * (rarity * len(pixels))
 
 
 def _ground(view: View, points: Floats, around: Pixels) -> float:
@@ -128,12 +152,13 @@ def _ground(view: View, points: Floats, around: Pixels) -> float:
 
 def score(label: str, poses: Floats, evidence: Evidence, tolerance: float) -> Floats:
     """For poses (h, 5): about how many points each explains, less what speaks against it."""
-    surface, passes, taken, _ = _residuals(label, poses, evidence)
+    half = poses[:, 3:4] / 2
+    local, passes, room = _set_against(label, poses, evidence)
     # Matching the outline tells the end of a row from its middle, which has as many points.
-    inset = edge_distance(label, to_local(poses, evidence.points), poses[:, 3:4] / 2)
-    explained = (_bump(surface, tolerance) * (inset > 0.001)).sum(axis=-1)
+    inside = edge_distance(label, local, half) > 0.001
+    explained = (_bump(distance(label, local, half), tolerance) * inside).sum(axis=-1)
     traced = _bump(passes[:, evidence.rim], 0.7 * tolerance).sum(axis=-1)
-    trespass = np.minimum(np.c_[passes[:, ~evidence.rim], taken], 0)
+    trespass = np.minimum(np.hstack([passes * ~evidence.rim, room + _GRAZE]), 0)
     against = np.minimum((trespass / tolerance) ** 2, 2).sum(axis=-1)
     sunk = poses[:, 2] - poses[:, 3] / 2 < -tolerance
     return np.where(sunk, -np.inf, explained + 2 * traced - 6 * against)
@@ -142,57 +167,76 @@ def score(label: str, poses: Floats, evidence: Evidence, tolerance: float) -> Fl
 def refine(label: str, poses: Floats, evidence: Evidence, tolerances: Sequence[float]) -> Floats:
     """Improve poses (h, 5) by reweighted Gauss-Newton, one step for each tolerance."""
     steps = _STEPS if label == "cube" else _STEPS[:4]
-    probes = np.vstack([np.zeros((1, 5), np.float32), steps])
+    probes, damping = np.vstack([np.zeros((1, 5), np.float32), steps]), 5e-9 * np.eye(len(steps))
+    sides = np.where(evidence.rim, np.float32(1), np.float32(-1))
     for tolerance in tolerances:
-        surface, passes, taken, contacts = _residuals(label, poses[:, None] + probes, evidence)
-        outline = np.where(evidence.rim, np.maximum(passes, 0), np.minimum(passes, 0))
-        # Points at an edge may lie on a twin's flush face, and would stretch the solid into it.
-        local = to_local(poses, evidence.points)
-        inset = edge_distance(label, local, poses[:, 3:4] / 2)
-        half = poses[:, 3:4] / 2
-        plain = np.abs(2 * half - evidence.usual) < _NOISE / 2
-        alone = poses[:, 2:3] - evidence.floors[0] < 1.5 * half
-        in_tower = plain | alone | _goes_on(label, local, half)
-        priors = _PRIORS * np.c_[np.ones((len(poses), 4)), in_tower]
-        # Far points are a neighbour's and lose all say; trespassing never does.
-        weights = np.c_[
-            _tukey(surface[:, 0], tolerance) * (inset > _NOISE),
-            np.where(
-                outline[:, 0] > 0, _tukey(outline[:, 0], 0.7 * tolerance), _huber(outline[:, 0])
-            ),
+        probed = poses[:, None] + probes
+        (x, y, z), passes, room = _set_against(label, probed, evidence)
+        surface = distance(label, (x, y, z), probed[..., 3:4] / 2)
+        # A ray on the rim is wrong if it misses, and any other if it hits.
+        outline, taken = np.maximum(sides * passes, 0), np.minimum(room + _GRAZE, 0)
+        contacts = _contacts(probed, room, evidence)
+        local, half = (x[:, 0], y[:, 0], z[:, 0]), poses[:, 3:4] / 2
+        priors = _PRIORS * _tukey(contacts[:, 0], _SNAP)
+        priors[:, -1:] *= _may_be_in_tower(label, poses, local, evidence)
+        # Far points are a neighbour's and lose all say; trespassing never does. Points at an edge
+        # may lie on a twin's flush face, and would stretch the solid into it.
+        weights = [
+            _tukey(surface[:, 0], tolerance) * (edge_distance(label, local, half) > _NOISE),
+            np.where(evidence.rim, _tukey(outline[:, 0], 0.7 * tolerance), _huber(outline[:, 0])),
             _huber(taken[:, 0]),
-            priors * _tukey(contacts[:, 0], _SNAP),
-            np.full(len(poses), 0.01),
+            priors,
+            np.full_like(half, 0.01),
         ]
-        unusual = (poses[:, None] + probes)[..., 3:4] - evidence.usual
+        unusual = probed[..., 3:4] - evidence.usual
         residuals = np.concatenate([surface, outline, taken, contacts, unusual], axis=-1)
-        jacobian = (residuals[:, 1:] - residuals[:, :1]).astype(float)
-        weighted = jacobian * weights[:, None]
-        normal = weighted @ jacobian.transpose(0, 2, 1) + 5e-9 * np.eye(len(steps))
+        jacobian = residuals[:, 1:] - residuals[:, :1]
+        weighted = jacobian * np.hstack(weights)[:, None]
+        normal = weighted @ jacobian.transpose(0, 2, 1) + damping
         change = np.linalg.solve(normal, -weighted @ residuals[:, 0, :, None])[..., 0]
-        poses = poses + (np.clip(change, -_MAX_STEPS, _MAX_STEPS) @ steps).astype(np.float32)
-        poses[:, 3] = np.clip(poses[:, 3], *SIZES)
+        poses = poses + (change.clip(-_MAX_STEPS, _MAX_STEPS) @ steps).astype(np.float32)
+        poses[:, 3] = poses[:, 3].clip(*SIZES)
     return poses
 
 
-def _residuals(label: str, poses: Floats, evidence: Evidence) -> tuple[Floats, ...]:
-    """For poses (..., 5), four arrays (..., n) of distances that are zero for a perfect fit."""
-    half = poses[..., 3:4] / 2
-    surface = distance(label, to_local(poses, evidence.points), half)
-    origin, rays = to_local(poses, evidence.origin), turn(poses, evidence.rays)
-    passes = passing(label, origin, rays, half, evidence.free)
-    room = distance(label, to_local(poses, evidence.taken), half)
-    bottom, top = poses[..., 2:3] - half, poses[..., 2:3] + half
+def _set_against(label: str, poses: Floats, evidence: Evidence) -> tuple[Triple, Floats, Floats]:
+    """For poses (..., 5): its points in their frames, and how far each ray and each of its
+    neighbours' points stays outside the shape, (..., m) and (..., k)."""
+    count, half = evidence.points.shape[1], poses[..., 3:4] / 2
+    every = np.concatenate([evidence.points, evidence.taken, evidence.origin], axis=1)
+    x, y, z = (every[k] - poses[..., k : k + 1] for k in range(3))
+    rays: Triple = evidence.rays[0], evidence.rays[1], evidence.rays[2]
+    if label == "cube":
+        (x, y, z), rays = turn(poses, (x, y, z)), turn(poses, rays)
+    points, taken, origin = (
+        (x[..., part], y[..., part], z[..., part])
+        for part in (slice(count), slice(count, -1), slice(-1, None))
+    )
+    return points, passing(label, origin, rays, half, evidence.free), distance(label, taken, half)
+
+
+def _contacts(poses: Floats, room: Floats, evidence: Evidence) -> Floats:
+    """(..., 5): how far each pose is from what `_PRIORS` draw it to."""
+    size = poses[..., 3:4]
+    bottom, top = poses[..., 2:3] - size / 2, poses[..., 2:3] + size / 2
     # A tower of one colour shows no joints, but most likely holds a whole number of twins.
-    tower = np.maximum(top - evidence.floors[0], 2 * half)
-    contacts = [
-        _least(bottom - evidence.floors),
-        _least(top - evidence.ceilings),
+    tower = np.maximum(top - evidence.floors[0], size)
+    gaps = [
+        _beyond_nearest(bottom, evidence.floors),
+        _beyond_nearest(top, evidence.ceilings),
         2 * room.min(axis=-1, keepdims=True, initial=1),
-        4 * _least(2 * half - evidence.sizes),
-        4 * (2 * half - tower / np.round(tower / (2 * half))),
+        4 * _beyond_nearest(size, evidence.sizes),
+        4 * (size - tower / np.rint(tower / size)),
     ]
-    return surface, passes, np.minimum(room + 0.0005, 0), np.concatenate(contacts, axis=-1)
+    return np.concatenate(gaps, axis=-1)
+
+
+def _may_be_in_tower(label: str, poses: Floats, points: Triple, evidence: Evidence) -> Mask:
+    """(h, 1): whether it is of the usual size, stands alone, or has sides that go on below it."""
+    half = poses[:, 3:4] / 2
+    plain = np.abs(2 * half - evidence.usual) < _NOISE / 2
+    likely = plain | (poses[:, 2:3] - evidence.floors[0] < 1.5 * half)
+    return likely if likely.all() else likely | _goes_on(label, points, half)
 
 
 def _goes_on(label: str, points: Triple, half: Floats) -> Mask:
@@ -205,8 +249,9 @@ def _goes_on(label: str, points: Triple, half: Floats) -> Mask:
     )
 
 
-def _least(offsets: Floats) -> Floats:
-    return np.take_along_axis(offsets, np.abs(offsets).argmin(axis=-1)[..., None], axis=-1)
+def _beyond_nearest(values: Floats, marks: Floats) -> Floats:
+    """For values (..., 1), the offset from the nearest of the marks."""
+    return values - marks[np.abs(values - marks).argmin(axis=-1, keepdims=True)]
 
 
 def _bump(residuals: Floats, tolerance: float) -> Floats:
@@ -219,10 +264,3 @@ def _tukey(residuals: Floats, tolerance: float) -> Floats:
 
 def _huber(residuals: Floats) -> Floats:
     return 1 / np.maximum(np.abs(residuals) / 0.0015, 1)
-
-
-def _thin(pixels: Pixels, limit: int) -> Pixels:
-    """At most `limit` pixels. Picking at random avoids the stripes that a fixed stride makes."""
-    if len(pixels) <= limit:
-        return pixels
-    return np.random.default_rng(0).choice(pixels, limit, replace=False)

@@ -4,6 +4,7 @@ Fitting tries many poses at once, so a pose is a row `(x, y, z, size, yaw)` with
 Points and ray directions are stored by component, as (3, n).
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from itertools import product
@@ -39,18 +40,19 @@ class Body:
 
     @cached_property
     def tree(self) -> KDTree:
-        return KDTree(self.surface.T)
+        return KDTree(self.surface.T, balanced_tree=False)
 
     @cached_property
     def outline(self) -> NDArray[np.float32]:
         """(n, 3): few enough points to publish, each as far from those before it as can be."""
         points = self.surface.astype(np.float32)
         squares = (points * points).sum(axis=0)
-        chosen, gaps = [int(points[2].argmax())], np.full(len(squares), np.inf, np.float32)
+        # So that the squared distances from one point to all are a single product.
+        ones = np.ones_like(squares)
+        each, every = np.c_[-2 * points.T, ones, squares], np.vstack([points, squares, ones])
+        chosen, gaps = [points[2].argmax()], np.full(len(squares), np.inf, np.float32)
         for _ in range(min(len(squares), _PUBLISHED_POINTS) - 1):
-            last = chosen[-1]
-            np.minimum(gaps, squares - 2 * points[:, last] @ points + squares[last], out=gaps)
-            chosen.append(int(gaps.argmax()))
+            chosen.append(np.minimum(gaps, each[chosen[-1]].dot(every), out=gaps).argmax())
         return np.ascontiguousarray(points[:, chosen].T)
 
 
@@ -72,7 +74,7 @@ class Solid:
         yaw = (yaw + np.pi / 4) % (np.pi / 2) - np.pi / 4 if label == "cube" else 0.0
         return cls(label, color, (x, y, z), (size, size, size), yaw)
 
-    @property
+    @cached_property
     def pose(self) -> Floats:
         return np.array([*self.centre, self.width, self.yaw], np.float32)
 
@@ -90,7 +92,7 @@ class Solid:
 
     def gap(self, other: "Solid") -> float:
         """Horizontal distance between the centres."""
-        return float(np.hypot(self.centre[0] - other.centre[0], self.centre[1] - other.centre[1]))
+        return math.dist(self.centre[:2], other.centre[:2])
 
     def is_near(self, other: "Solid", margin: float = 0.01) -> bool:
         """Whether the two could touch."""
@@ -166,7 +168,7 @@ def edge_distance(label: str, points: Triple, half: Floats) -> Floats:
     if label == "sphere":
         return np.broadcast_to(half, z.shape)
     if label == "cylinder":
-        return half - np.minimum(np.hypot(x, y), z)
+        return half - np.minimum(np.sqrt(x * x + y * y), z)
     return half - np.maximum(np.minimum(x, y), np.minimum(np.maximum(x, y), z))
 
 
@@ -176,10 +178,10 @@ def passing(label: str, origin: Triple, rays: Triple, half: Floats, end: Floats)
         enter, leave = span(label, origin, rays, half)
         return distance(label, along(origin, rays, np.minimum((enter + leave) / 2, end)), half)
     # A ray meets a cube if it meets its outline along each axis, and gets past each near face.
-    bounds = [-np.sign(ray) * at for ray, at in zip(rays, along(origin, rays, end), strict=True)]
+    lengths = [np.abs(ray) + np.float32(1e-9) for ray in rays]
+    bounds = [-at * ray / n - end * n for at, ray, n in zip(origin, rays, lengths, strict=True)]
     for i, j in ((0, 1), (0, 2), (1, 2)):
-        moment = np.abs(origin[i] * rays[j] - origin[j] * rays[i])
-        bounds.append(moment / (np.abs(rays[i]) + np.abs(rays[j]) + 1e-9))
+        bounds.append(np.abs(origin[i] * rays[j] - origin[j] * rays[i]) / (lengths[i] + lengths[j]))
     return reduce(np.maximum, bounds) - half
 
 
@@ -202,7 +204,7 @@ def span(label: str, origin: Triple, rays: Triple, half: Floats) -> tuple[Floats
 
 def slab_span(origin: Floats, rays: Floats, half: Floats) -> tuple[Floats, Floats]:
     """The depths between which rays stay within `half` of zero along one axis."""
-    inverse = 1 / np.where(np.abs(rays) < 1e-6, np.float32(1e-6), rays)
+    inverse = 1 / (rays + np.float32(1e-12))
     middle, reach = -origin * inverse, half * np.abs(inverse)
     return middle - reach, middle + reach
 

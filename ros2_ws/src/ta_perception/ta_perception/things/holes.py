@@ -27,14 +27,14 @@ class Hole(Footprint):
         return Tally(agree=missing, through=len(depth) - missing)
 
     def explained(self, view: View) -> Pixels:
-        return self.pixels[view.smooth.take(self.pixels) == 0]
+        return self.pixels[view.missing.take(self.pixels)]
 
 
 def find_holes(view: View, pending: Mask) -> Found:
     """Boxes for the holes among the pending pixels."""
     optics = view.optics
     reach = round(_SMALLEST / optics.pitch / 2)
-    missing = (view.smooth == 0) & pending
+    missing = view.missing & pending
     cores = shrink(missing, reach) & optics.work_area
     if not cores.any():
         return {}

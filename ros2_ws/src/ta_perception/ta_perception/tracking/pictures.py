@@ -42,8 +42,9 @@ class BestPictures:
             if old and same and area < _BETTER * old.area:
                 continue
             mask = optics.mask(track.footprint.explained(view))
-            rows, columns = view.frame.depth.shape
-            mask = mask.repeat(view.step, axis=0).repeat(view.step, axis=1)[:rows, :columns]
+            if (step := view.step) > 1:
+                rows, columns = view.frame.depth.shape
+                mask = mask.repeat(step, axis=1).repeat(step, axis=0)[:rows, :columns]
             self._pictures[track.id] = _Picture(
                 Glimpse.cut(view.frame.color, mask), track.solid, area
             )
