@@ -5,8 +5,9 @@ Each is a margin in metres at the points `xy` (..., 2), as in `checker`.
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
-from ta_core.form import turned
+from ta_core.form import CONTOUR_STEP, turned
 from ta_core.scene import CONTACT, SceneObject
 from ta_core.signals import Array
 
@@ -27,12 +28,23 @@ def margin(name: str, item: SceneObject, xy: Array, anchor: SceneObject) -> Arra
         return cavity.mouth.depth(anchor.local(xy)) - CONTACT / 2
     if name == "in":
         return np.asarray(anchor.width / 2 - 0.018 - np.linalg.norm(xy - anchor.xy, axis=-1))
-    distance = anchor.distance(xy, item.outline(), item.yaw)
-    return (
-        distance + CONTACT
-        if name == "off"
-        else {"near": _NEAR, "against": _AGAINST}[name] - distance
-    )
+    if name == "off":
+        return anchor.distance(xy, item.outline(), item.yaw) + CONTACT
+    return {"near": _NEAR, "against": _AGAINST}[name] - gap(item, xy, anchor)
+
+
+def gap(item: SceneObject, xy: Array, anchor: SceneObject) -> Array:
+    """Between their nearest parts, as seen from above. Beyond `_SIDE_REACH` it may be too small.
+
+    Convex outlines alone would not do: a hammer or a banana does not fill its own.
+    """
+    gaps = anchor.distance(xy, item.outline(), item.yaw)
+    if (close := gaps <= _SIDE_REACH).any():
+        touching = (anchor.xy + _contour(anchor)[:, None] - _contour(item)).reshape(-1, 2)
+        # The nearest parts may lie between two points of a contour.
+        least = KDTree(touching, balanced_tree=False).query(xy[close])[0] - CONTOUR_STEP / 4
+        gaps[close] = np.maximum(gaps[close], least)
+    return gaps
 
 
 def side_margin(
@@ -45,7 +57,8 @@ def side_margin(
     across = turned(axis, np.pi / 2)
     abreast = max(o.reach(way) for o in (item, anchor) for way in (across, -across))
     wedge = (xy - anchor.xy) @ axis - aside
-    return np.asarray(np.min([beyond + _EXACT, _SIDE_REACH - beyond, abreast - aside, wedge], 0))
+    within = _SIDE_REACH - gap(item, xy, anchor)
+    return np.asarray(np.min([beyond + _EXACT, within, abreast - aside, wedge], axis=0))
 
 
 def past(item: SceneObject, xy: Array, anchor: SceneObject, axis: Array) -> tuple[Array, Array]:
@@ -89,3 +102,12 @@ def is_in(item: SceneObject, container: SceneObject) -> bool:
     """By its height. What is stuck in the mouth of a deep container is not."""
     deep = container.form and container.top - container.floor >= SHALLOW
     return item.bottom <= container.top + (-CONTACT if deep else CONTACT)
+
+
+def _contour(item: SceneObject) -> Array:
+    """(n, 2) from its centre: points along its edge."""
+    if form := item.form:
+        return turned(form.contour, item.yaw)
+    corners = item.outline()
+    count = int(np.ceil(np.linalg.norm(np.diff(corners, axis=0), axis=1).max() / CONTOUR_STEP))
+    return np.linspace(corners, np.roll(corners, 1, axis=0), count, endpoint=False).reshape(-1, 2)

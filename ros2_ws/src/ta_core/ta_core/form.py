@@ -16,6 +16,9 @@ _ANGLES = np.arange(48) * 2 * np.pi / 48
 DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 """(48, 2): the normals of the edges of every polygon here."""
 
+CONTOUR_STEP = 0.008
+"""About how far apart the points of a contour are."""
+
 _FEWEST = 12
 _ROUND = 1.12
 """A round outline's longest radius over its shortest, at most."""
@@ -104,6 +107,15 @@ class Form:
         if level not in self._outlines:
             self._outlines[level] = _corners(self.points[self.points[:, 2] >= level / 1000, :2])
         return self._outlines[level]
+
+    @cached_property
+    def contour(self) -> Array:
+        """(n, 2): points on its edge as seen from above, also in the hollows of `outline`."""
+        xy, ends = self.points[:, :2], []
+        for along, across in (xy.T, -xy.T, xy.T[::-1], -xy.T[::-1]):
+            order = np.argsort(along)
+            ends.append(order[np.unique(across[order] // CONTOUR_STEP, return_index=True)[1]])
+        return np.asarray(xy[np.unique(np.concatenate(ends))])
 
     @cached_property
     def cavity(self) -> Cavity | None:

@@ -71,7 +71,7 @@ def _dislike_bulk(
         beyond, aside = bulk.past(item, xy, anchor, area.axis(fact.word))
         return np.abs(beyond - (_SPACE if fact.length is None else fact.length)) + 2 * aside
     if fact.name == "near":
-        cost = np.abs(anchor.distance(xy, item.outline(), item.yaw) - _SPACE)
+        cost = np.abs(bulk.gap(item, xy, anchor) - _SPACE)
         if eye:
             # Side by side as the camera sees them, neither hides the other.
             bearings = np.arctan2(*(xy - anchor.xy).T) - np.arctan2(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from ta_bringup.data import robot_path
 from ta_core import bulk
 from ta_core.checker import Fact, holds
@@ -11,7 +12,7 @@ from ta_core.clearance import body_clearance
 from ta_core.clearance import holds as grips
 from ta_core.form import turned
 from ta_core.profile import load_profile
-from ta_core.scene import Scene
+from ta_core.scene import Scene, SceneObject
 from ta_sim.scenes import ObjectSpec
 
 PROFILE = load_profile(robot_path("panda"))
@@ -88,6 +89,35 @@ def test_relations_of_long_things_go_by_their_outlines(x, y, near, side):
     scene = Scene((thing("marker", x=x, y=y), thing("marker", id=1)))
     assert holds(Fact("near", 0, (1,)), scene, AREA) == near
     assert holds(Fact("side", 0, (1,), "left"), scene, AREA) == side
+
+
+@pytest.mark.parametrize("names", [("hammer", "marker"), ("banana", "hammer"), ("mug", "banana")])
+def test_next_to_goes_by_the_things_themselves_and_not_by_their_hollows(names):
+    rng, fact, hollow = np.random.default_rng(0), Fact("near", 0, (1,)), 0
+    for _ in range(60):
+        anchor = thing(names[1], yaw=rng.uniform(-3, 3), id=1)
+        x, y = anchor.xy + turned(np.array([rng.uniform(0.08, 0.16), 0]), rng.uniform(-3, 3))
+        item = thing(names[0], x=x, y=y, yaw=rng.uniform(-3, 3))
+        one, other = (turned(o.mesh.sample(1500)[:, :2], o.yaw) + o.xy for o in (item, anchor))
+        true = KDTree(one).query(other)[0].min()
+        convex = anchor.distance(np.array(item.xy), item.outline(), item.yaw)
+        hollow += true - convex > 0.01 and convex > 0
+        if convex > 0:
+            assert bulk.gap(item, np.array(item.xy), anchor) == pytest.approx(true, abs=0.006)
+            if abs(true - 0.05) > 0.006:
+                assert holds(fact, Scene((item, anchor)), AREA) == (true < 0.05)
+    assert hollow
+
+
+def test_a_cube_in_the_crook_of_a_hammer_is_not_next_to_it():
+    hammer = thing("hammer", id=1)
+    cube = SceneObject(0, "cube", "red", (0.5, 0.0, 0.02))
+    spots = hammer.xy + np.mgrid[-0.2:0.2:0.005, -0.2:0.2:0.005].reshape(2, -1).T
+    surface = KDTree(hammer.mesh.sample(1500)[:, :2] + hammer.xy)
+    square = np.mgrid[-0.02:0.021:0.005, -0.02:0.021:0.005].reshape(2, -1).T
+    apart = surface.query(spots[:, None] + square)[0].min(axis=1) > 0.06
+    assert (hammer.distance(spots[apart], cube.outline(), 0.0) < 0.05).any()
+    assert bulk.margin("near", cube, spots[apart], hammer).max() < 0
 
 
 def test_what_is_stuck_in_a_mouth_is_not_in_it_and_a_tray_is_not_in_its_mug():
