@@ -211,26 +211,44 @@ def _outline_gap(xy: Array, body: Array, yaw: float, other: SceneObject, bottom:
 
 
 def _least_gap(xy: Array, half: Array, yaw: float, others: list[SceneObject], wall: float) -> Array:
-    gaps = [_gap(xy, half, yaw, other, wall) for other in others]
-    return np.asarray(np.min([np.full(xy.shape[:-1], _OPEN), *gaps], axis=0))
+    """From rectangles centred on `xy` to the nearest of some plain shapes; negative in overlap."""
+    points = turned(xy.reshape(-1, 2), -yaw)
+    gaps = [np.full((1, len(points)), _OPEN)]
+    if discs := [o for o in others if o.is_round]:
+        gaps.append(_disc_gaps(points, half, yaw, discs, wall))
+    if boxes := [o for o in others if not o.is_round]:
+        gaps.append(_box_gaps(points, half, yaw, boxes))
+    return np.asarray(np.concatenate(gaps).min(axis=0).reshape(xy.shape[:-1]))
 
 
-def _gap(xy: Array, half: Array, yaw: float, other: SceneObject, wall: float) -> Array:
-    """Gap between rectangles centred on `xy` and the outline of `other`; negative in overlap."""
-    offset, axes = np.array(other.xy) - xy, _axes(yaw)
-    along = np.abs(offset @ axes.T)
-    if other.is_round:
-        outside = np.linalg.norm(np.maximum(along - half, 0), axis=-1) - other.width / 2
-        if not other.is_container:
-            return np.asarray(outside)
-        inside = other.width / 2 - wall - np.linalg.norm(along + half, axis=-1)
-        return np.asarray(np.maximum(outside, inside))
-    other_axes, other_half = _axes(other.yaw), np.array(other.extents[:2]) / 2
-    turn = np.abs(axes @ other_axes.T)
-    ours = along - half - turn @ other_half
-    theirs = np.abs(offset @ other_axes.T) - other_half - turn.T @ half
-    return np.asarray(np.maximum(ours.max(axis=-1), theirs.max(axis=-1)))
+def _disc_gaps(
+    points: Array, half: Array, yaw: float, discs: list[SceneObject], wall: float
+) -> Array:
+    """(discs, points). The rectangles may also stand inside a bowl."""
+    x, y = np.abs(_offsets(points, yaw, discs))
+    radii = np.array([[o.width / 2] for o in discs])
+    gaps = np.sqrt(np.maximum(x - half[0], 0) ** 2 + np.maximum(y - half[1], 0) ** 2) - radii
+    for k in (k for k, o in enumerate(discs) if o.is_container):
+        gaps[k] = np.maximum(gaps[k], radii[k] - wall - np.hypot(x[k] + half[0], y[k] + half[1]))
+    return np.asarray(gaps)
 
 
-def _axes(yaw: float) -> Array:
-    return np.array([[np.cos(yaw), np.sin(yaw)], [-np.sin(yaw), np.cos(yaw)]])
+def _box_gaps(points: Array, half: Array, yaw: float, boxes: list[SceneObject]) -> Array:
+    """(boxes, points): the widest gap along any side of either."""
+    x, y = _offsets(points, yaw, boxes)
+    turn, length, width = np.array([(o.yaw - yaw, *o.extents[:2]) for o in boxes]).T[..., None]
+    cos, sin = np.cos(turn), np.sin(turn)
+    along, across = np.abs(cos), np.abs(sin)
+    gaps = (
+        np.abs(x) - (half[0] + (along * length + across * width) / 2),
+        np.abs(y) - (half[1] + (across * length + along * width) / 2),
+        np.abs(cos * x + sin * y) - (length / 2 + along * half[0] + across * half[1]),
+        np.abs(cos * y - sin * x) - (width / 2 + across * half[0] + along * half[1]),
+    )
+    return np.asarray(np.max(gaps, axis=0))
+
+
+def _offsets(points: Array, yaw: float, others: list[SceneObject]) -> Array:
+    """(2, others, points): to their centres from `points` (n, 2), in a frame turned by `yaw`."""
+    centres = turned(np.array([o.xy for o in others]), -yaw)
+    return np.asarray(centres.T[:, :, None] - np.ascontiguousarray(points.T)[:, None])

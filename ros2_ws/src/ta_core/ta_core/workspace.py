@@ -68,7 +68,9 @@ class Workspace:
 
     def inset(self, xy: Array) -> Array:
         """Distance from points (..., 2) to the nearest side; negative outside."""
-        return np.asarray((self.half_size - np.abs(xy - self.centre)).min(axis=-1))
+        x, y = xy[..., 0], xy[..., 1]
+        across = np.minimum(y - self.y[0], self.y[1] - y)
+        return np.asarray(np.minimum(np.minimum(x - self.x[0], self.x[1] - x), across))
 
     def within_reach(self, xy: tuple[float, float]) -> bool:
         """Whether the arm fetches an object from there."""

@@ -206,14 +206,14 @@ def _ranked(
     askew = np.array([not o.is_round and abs(math.sin(2 * o.yaw)) > _SQUARE for o in members])
     pitch = np.linalg.norm(sites[:, 1:2] - sites[:, :1], axis=-1).min(axis=-1, initial=np.inf)
     crowding += 50 * (pitch < math.sqrt(2) * widest.width) * stays[:, askew].any(axis=(1, 2))
-    options = []
-    for k, cost in enumerate(travel + ~stays):
-        rows, slots = (np.arange(len(xy)),) * 2 if ordered else linear_sum_assignment(cost)
-        # Earlier forms are the roomier ones.
-        options.append(
-            (crowding[k] + cost[rows, slots].sum() + 0.3 * k / len(sites), sites[k][slots])
-        )
-    return [site for _, site in sorted(options, key=lambda option: option[0])]
+    costs, slots = travel + ~stays, np.tile(np.arange(len(xy)), (len(sites), 1))
+    for k, cost in enumerate(() if ordered else costs):
+        slots[k] = linear_sum_assignment(cost)[1]
+    slots = slots[..., None]
+    totals = crowding + np.take_along_axis(costs, slots, axis=2).sum(axis=(1, 2))
+    # Earlier forms are the roomier ones.
+    order = np.argsort(totals + np.linspace(0, 0.3, len(sites), endpoint=False), kind="stable")
+    return list(np.take_along_axis(sites, slots, axis=1)[order])
 
 
 def _site_facts(members: list[SceneObject], site: Array, words: str) -> Layout:
