@@ -26,8 +26,11 @@ _FAR_ASTRAY = 0.25
 _ON_TARGET, _BLOCKED = 0.0007, 0.005
 """Errors of the tool's position, in metres: as good as it gets, and too much to go on."""
 _WORTH_TRIMMING = 0.001
-_SETTLING, _PATIENCE = 0.3, 1.0
+SETTLING, _PATIENCE = 0.3, 1.0
 """Seconds after a motion's end from which the larger error will do, and is required."""
+_FIRST_STEP, _OVERSTEP = 0.01, 0.02
+"""Radians beyond its backlash that an arm is sent until it is seen to set off, and how far the
+command that gets there may go past that."""
 _PAUSED, _CRAWLING = 0.01, 0.1
 """Shares of full speed below which a controller has paused, and can be stopped dead."""
 
@@ -102,10 +105,10 @@ class ArmControl:
         """Send the next piece of the motion, or else wait on its path."""
         if self._trails:
             return
-        if go_on:
-            self._stream.advance(self.time)
-        else:
+        if not go_on:
             self._stream.pause(self.time)
+        elif not self._hangs_back:
+            self._stream.advance(self.time)
 
     def brake(self) -> None:
         """Stop along the path, and drop the rest of the motion."""
@@ -129,13 +132,14 @@ class ArmControl:
         """Command an arm that stands still to stay there."""
         self._stream.rest(self.time, self.position)
 
-    def hold_if_stalled(self) -> None:
-        """A blocked or paused arm must not press on, nor set off once it is free."""
+    def hold_if_stalled(self) -> bool:
+        """Whether it was. A blocked or paused arm must not press on, nor set off once free."""
         if not self._feedback.arm_is_still(self._now):
-            return
+            return False
         astray = self._deviation().max() > self._leeway
-        if self._feedback.may_be_frozen(self._set_off) and (astray or self._speed >= _CRAWLING):
-            return  # The arm may have gone on, and would lunge back.
+        frozen = self._feedback.may_be_frozen(self._set_off)
+        if frozen and (astray or self._speed >= _CRAWLING) and not self._is_within_first_step:
+            return False  # The arm may have gone on, and would lunge back.
         if self.finished():
             stalled = not self.is_near(self._stream.end_position, AT_REST)
         else:
@@ -143,6 +147,7 @@ class ArmControl:
         if stalled:
             with suppress(TaskError):
                 self.hold()
+        return stalled
 
     def supervise(self) -> None:
         """Raises TaskError if the arm does not follow, or has been paused for too long."""
@@ -152,6 +157,9 @@ class ArmControl:
                 f"The robot has been paused for {self._paused_for:.0f} s, from its pendant or by "
                 "a protective stop.",
             )
+        if self._under_way and self._hangs_back and self.time > self._stream.end_time + SETTLING:
+            self.abandon()
+            raise no_response("The arm does not set off, or the joint states are frozen")
         deviation = self._deviation()
         if self._under_way and deviation.max() > self._leeway:
             if self._hardware or deviation.max() > _FAR_ASTRAY:
@@ -168,7 +176,7 @@ class ArmControl:
         close = error < _BLOCKED or (self._hardware and self.is_near(goal, AT_REST / 2))
         if waited > _PATIENCE and not close:
             raise no_response(f"The hand stopped {error:.3f} m short of its goal")
-        settled = waited > _SETTLING or (self._hardware and self._feedback.arm_is_still(self._now))
+        settled = waited > SETTLING or (self._hardware and self._feedback.arm_is_still(self._now))
         return error < _ON_TARGET or (close and settled)
 
     def trim(self, timing: Timing) -> Motion | None:
@@ -190,6 +198,21 @@ class ArmControl:
             return False
         behind = self._stream.deviation(self.time, self.time, self._feedback.state.arm).max()
         return bool(behind > max(TRAIL, self._leeway) + AT_REST)
+
+    @property
+    def _hangs_back(self) -> bool:
+        """Whether the arm has had its first step, and has not been seen to take it.
+
+        It may be blocked, or its joint states frozen. As long as it is sent no further, there is no
+        need to know which: a hold where it seems to be is safe either way.
+        """
+        unmoved = self._feedback.repeats_since(self._set_off)
+        return unmoved and not self.is_near(self._stream.end_position, _FIRST_STEP)
+
+    @property
+    def _is_within_first_step(self) -> bool:
+        unmoved = self._feedback.repeats_since(self._set_off)
+        return unmoved and self.is_near(self._stream.end_position, _FIRST_STEP + _OVERSTEP)
 
     def _miss(self, goal: Array) -> float:
         """Metres from the tool to where it would be at `goal`."""

@@ -52,7 +52,12 @@ class Feedback:
         So do those of a coarse encoder at rest. But an arm that was told to move at `set_off`,
         and was then blocked, has been seen to slow down first.
         """
-        return self._exactly.reached and (self._arm.since <= set_off or self._last_change > _CREEP)
+        cut_short = self._exactly.reached and self._last_change > _CREEP
+        return cut_short or self.repeats_since(set_off)
+
+    def repeats_since(self, time: float) -> bool:
+        """Whether the positions repeat to the last digit, and have not moved since `time`."""
+        return self._exactly.reached and self._arm.since <= time
 
     def update(self, joints: JointState | None) -> None:
         if joints is None:
