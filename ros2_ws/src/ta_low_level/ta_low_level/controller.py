@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -28,7 +29,7 @@ _FAULTS = (
 _RESUME = "Call `resume` to let it move again."
 _STOPPED = Outcome(ErrorCode.STOPPED, f"The arm is stopped. {_RESUME}")
 _FROZEN, _FROZEN_AT_REST = 0.5, 2.0
-"""Seconds between two steps that end a move on hardware. At rest, a step may be planning."""
+"""Seconds between two steps that end a move on hardware, with the arm under way and at rest."""
 _CATCHING_UP = 0.3
 """Seconds to wait after a long gap, for a stop or a cancel that was sent in it."""
 
@@ -42,13 +43,18 @@ class Controller:
     PERIOD = 0.02
 
     def __init__(
-        self, profile: Profile, policy: Policy = GEOMETRIC, hardware: bool = False
+        self,
+        profile: Profile,
+        policy: Policy = GEOMETRIC,
+        hardware: bool = False,
+        worker: Executor | None = None,
     ) -> None:
+        """A `worker` of one thread does the planning. Without one, time must stand still for it."""
         self.outcome: Outcome | None = None
         """How the last instruction ended; None while one runs."""
         self.policy = policy
         self.stopped = hardware
-        self._robot = Robot(profile, hardware)
+        self._robot = Robot(profile, hardware, worker)
         self._latency = driver_of(profile, hardware).latency
         self._action: Action[Outcome] | None = None
         self._halting = self._faulted = False
@@ -96,6 +102,8 @@ class Controller:
 
     def resume(self) -> None:
         self.stopped = False
+        if not self.busy:
+            self._robot.accept_the_table()
 
     def step(
         self,
@@ -242,7 +250,7 @@ class Controller:
         if outcome.code == ErrorCode.NO_RESPONSE:
             with suppress(TaskError):
                 yield from robot.steady()
-        robot.arm.hold_if_stalled()
+        yield from robot.let_up()
         return outcome
 
 

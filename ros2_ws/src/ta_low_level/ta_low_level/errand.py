@@ -9,8 +9,8 @@ from ta_core.scene import Scene
 from ta_low_level.chooser import Choice, VetoedError
 from ta_low_level.control.robot import Action, Robot
 from ta_low_level.control.straight import without_load
-from ta_low_level.control.watch import Watch
 from ta_low_level.policies import Policy
+from ta_low_level.skills.blind import home_over_the_unseen
 from ta_low_level.skills.pick_and_place import put_down
 
 
@@ -37,11 +37,12 @@ class Errand:
             return
         if robot.grip or not robot.at_home:
             # An instruction that makes no sense must not set the arm moving.
-            scene = yield from self._obstacles()
-            self._choose(instruction, scene.with_objects(robot.grip.item) if robot.grip else scene)
+            scene = self._obstacles((yield from robot.look()))
+            scene = scene.with_objects(robot.grip.item) if robot.grip else scene
+            yield from self._choose(instruction, scene)
             yield from self.get_clear()
         scene = yield from robot.look()
-        choice = self._choose(instruction, scene)
+        choice = yield from self._choose(instruction, scene)
         yield from choice.skill(robot, scene, choice.placed)
         if choice.unproven:
             area = robot.profile.workspace
@@ -49,9 +50,10 @@ class Errand:
                 message = f"That move did not get {captioner.describe(fact, scene, area)}."
                 raise TaskError(ErrorCode.GOAL_NOT_REACHED, f"{message} Try again.")
 
-    def _choose(self, instruction: Instruction, scene: Scene) -> Choice:
+    def _choose(self, instruction: Instruction, scene: Scene) -> Action[Choice]:
+        robot = self._robot
         try:
-            choice = self._policy.choose(instruction, scene, self._robot.profile)
+            choice = yield from robot.plan(self._policy.choose, instruction, scene, robot.profile)
         except VetoedError as error:
             self.decided_by, self.vetoes = (self._policy.name,), error.vetoes
             raise
@@ -64,19 +66,18 @@ class Errand:
         yield from robot.steady()
         if robot.at_home and not robot.grip:
             return
-        scene = yield from self._obstacles()
-        if robot.grip:
+        view = yield from robot.look()
+        scene = self._obstacles(view)
+        # A wrist camera reports nothing until it has been at home.
+        if robot.profile.camera.mount and not (view.arm_clear or view.objects):
+            yield from home_over_the_unseen(robot, view)
+        elif robot.grip:
             yield from put_down(robot, scene, robot.grip)
-            return
-        opening = robot.fingers.opening
-        route = robot.router.to_home(robot.position, scene, opening)
-        yield from robot.planned()
-        yield from robot.follow("retreat", route, Watch(robot.router, scene))
+        else:
+            yield from robot.go_home(scene)
 
-    def _obstacles(self) -> Action[Scene]:
-        """What stands on the table. The hand's load is left out, whatever id perception gave it."""
+    def _obstacles(self, view: Scene) -> Scene:
         robot = self._robot
-        scene = yield from robot.look()
-        if robot.grip and not robot.holds(robot.grip):
+        if robot.grip and not robot.fingers.hold(robot.grip):
             robot.grip = None
-        return without_load(robot, scene)
+        return without_load(robot, view)

@@ -21,7 +21,6 @@ from ta_core.signals import Array, Frame
 
 from ta_low_level.chooser import Choice, checked
 from ta_low_level.control.robot import Action, Robot
-from ta_low_level.control.watch import Watch
 
 MAX_STEPS = 200
 PATIENCE = 30.0
@@ -91,10 +90,7 @@ class Follower:
         if robot.grip:
             raise _missed(f"The policy ended with {name} in the hand")
         if not robot.at_home:
-            scene = yield from robot.look()
-            route = robot.router.to_home(robot.position, scene, robot.fingers.opening)
-            yield from robot.planned()
-            yield from robot.follow("retreat", route, Watch(robot.router, scene))
+            yield from robot.go_home((yield from robot.look()))
         scene = yield from robot.look()
         if item.id not in scene or (
             instruction.target and math.dist(scene[item.id].position, goal.position) > _ARRIVED
@@ -120,7 +116,7 @@ class Follower:
 
 def _image(robot: Robot) -> Action[Frame]:
     deadline = robot.now + PATIENCE
-    while robot.frame is None or (robot.view and robot.frame.stamp < robot.view.stamp):
+    while robot.frame is None or ((view := robot.views.newest) and robot.frame.stamp < view.stamp):
         if robot.now > deadline:
             raise TaskError(ErrorCode.STALE_SENSOR, "No image arrives. Check the camera.")
         yield

@@ -38,6 +38,13 @@ def run(rig, seconds):
         rig.step()
 
 
+def in_counts(rig, arm, count):
+    """The joint state of encoders that step by `count` radians, and read `arm`."""
+    state = rig.sim.joint_state()
+    state.positions.update(zip(rig.profile.arm.joints, np.round(arm / count) * count, strict=True))
+    return state
+
+
 def assert_latched_hold(rig, code, words):
     outcome = rig.finish()
     assert outcome.code == code and words in outcome.message and "`resume`" in outcome.message
@@ -179,6 +186,30 @@ def test_frozen_joint_states_do_not_call_the_arm_back(stacking, name, delay):
     assert rig.moving_until() - frozen.stamp < 1.0 and rig.top_speed() <= 0.25
 
 
+@pytest.mark.parametrize("fault", ["blocked", "frozen"])
+@pytest.mark.parametrize(("name", "count"), [("panda", 1e-4), ("ur5e", 1e-4), ("so101", 0.0015)])
+def test_an_arm_that_is_not_seen_to_set_off_is_held_without_a_lunge(stacking, name, count, fault):
+    """Encoders that do not flicker look the same in either case."""
+    rig = stacking(name)
+    start = rig.arm
+    rig.joint_state = lambda: in_counts(rig, start if fault == "frozen" else rig.arm, count)
+    if fault == "blocked":
+        rig.robot.inject("blocked", 60)
+    assert "does not set off" in rig.finish().message and rig.controller.stopped
+    rig.wait(0.1)
+    rig.robot.inject("none", 0)
+    run(rig, 0.6)
+    strayed = max(np.abs(joints - start).max() for _, joints, _ in rig.log)
+    assert strayed < (0.005 if fault == "blocked" else 0.04 + rig.driver.backlash)
+    assert np.abs(rig.arm - start).max() < 0.005 + rig.driver.backlash and rig.top_speed() <= 0.25
+
+
+def test_an_arm_whose_encoders_do_not_flicker_still_does_its_work(stacking):
+    rig = stacking("so101")
+    rig.joint_state = lambda: in_counts(rig, rig.arm, 0.0015)
+    assert rig.finish().success and rig.error(0, rig.goal) < 0.003 and rig.top_speed() <= 0.25
+
+
 def test_an_arm_that_keeps_trembling_does_not_hang_the_goal(stacking):
     rig = stacking("panda")
     rig.run_until("approach")
@@ -217,6 +248,34 @@ def test_something_new_halts_the_arm_at_once_and_ends_the_move_if_it_stays(stack
         assert rig.finish().success
     else:
         assert_latched_hold(rig, ErrorCode.STOPPED, "entered the work area, at (0.65, -0.25)")
+
+
+def test_something_that_enters_between_two_subgoals_holds_the_arm(stacking):
+    rig = stacking("panda")
+    assert rig.finish().success
+    perceive = rig.perceive
+
+    def next_move(*new):
+        """Whether the arm sets off. It is then called back."""
+        rig.perceive = lambda: perceive().with_objects(*new)
+        run(rig, 0.2)
+        rig.start(0, (0.42, -0.12, 0.02))
+        run(rig, 0.3)
+        moving = rig.controller.phase in ("approach", "retreat")
+        rig.controller.cancel(rig.sim.time)
+        rig.finish()
+        return moving
+
+    uncovered = SceneObject(8, "cube", "blue", (0.35, 0.25, 0.02))
+    forearm = SceneObject(9, "object", "", (0.6, -0.25, 0.025), (0.25, 0.07, 0.05))
+    assert next_move(uncovered) and not rig.controller.stopped
+    assert not next_move(uncovered, forearm) and rig.controller.stopped
+    assert "entered the work area, at (0.60, -0.25)" in rig.controller.outcome.message
+    rig.controller.resume()
+    assert next_move(uncovered, forearm)
+    # After a long rest, it is the user who has laid the table anew.
+    run(rig, 5.1)
+    assert next_move(uncovered, replace(forearm, id=10, position=(0.6, 0.25, 0.025)))
 
 
 @pytest.mark.parametrize(("phase", "seconds"), [("carry", 0.7), ("grasp", 3.0)])

@@ -1,12 +1,18 @@
 """Whatever goes wrong, the arm ends at rest, and the outcome names the cause."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from ta_core.errors import ErrorCode
-from ta_core.signals import JointState
+from ta_core.kinematics import Kinematics
+from ta_core.scene import Scene
+from ta_core.signals import JointState, Trajectory
 from ta_low_level.controller import Controller
+from ta_low_level.policies import GEOMETRIC
+from ta_low_level.routes import hand_pose
 
 START, GOAL = (0.4, -0.2, 0.02), (0.6, 0.2, 0.06)
 
@@ -75,6 +81,51 @@ def test_stop_latches_until_resume(rig):
     assert rig.move(0, GOAL).code == ErrorCode.STOPPED and not rig.sent
     rig.controller.resume()
     assert rig.move(0, GOAL).success
+
+
+def test_a_stop_does_not_wait_for_a_plan_and_the_plan_is_then_dropped(rig, profile):
+    asked, may_answer = threading.Event(), threading.Event()
+
+    def slowly(*question):
+        asked.set()
+        assert may_answer.wait(60)
+        return GEOMETRIC.choose(*question)
+
+    with ThreadPoolExecutor(1) as worker:
+        rig.controller = Controller(profile, replace(GEOMETRIC, choose=slowly), worker=worker)
+        rig.start(0, GOAL)
+        for _ in range(15):
+            rig.step()
+        assert asked.wait(60) and rig.controller.phase == "plan"
+        rig.controller.stop(rig.sim.time)
+        rig.step()
+        assert rig.controller.outcome.code == ErrorCode.STOPPED and not rig.sent
+        may_answer.set()
+        rig.controller.resume()
+        rig.start(2, (0.5, 0.0, 0.02))
+        while rig.controller.busy:
+            rig.step()
+            worker.submit(int).result()  # Simulated time must not run away from a slow machine.
+    assert rig.controller.outcome.success and rig.disturbance(2) < 0.001
+
+
+@pytest.mark.parametrize("start", [(0.4, 0.4, 0.05), (0.6, -0.2, 0.05)], ids=["beside", "within"])
+def test_a_wrist_camera_that_has_seen_nothing_goes_home_over_everything(make_rig, profile, start):
+    kinematics, home = Kinematics(profile), np.array(profile.arm.home)
+    rig = make_rig([{"position": (0.46, 0.22, 0.115), "size": (0.04, 0.04, 0.23)}])
+    posture = kinematics.inverse(hand_pose(*start, -np.pi / 2), home)
+    for joint, position in zip(profile.arm.joints, posture, strict=True):
+        rig.sim.data.joint(joint).qpos = position
+    rig.sim.command(
+        Trajectory(profile.arm.joints, np.array([0.01]), posture[None], 0 * posture[None])
+    )
+    camera = profile.camera.model_copy(update={"mount": "panda_hand"})
+    rig.controller = Controller(profile.model_copy(update={"camera": camera}))
+    rig.perceive = lambda: Scene((), rig.sim.time, arm_clear=False)
+    rig.scene = rig.perceive()
+    rig.wait(0.5)
+    assert rig.disturbance() < 0.001 and not rig.at_home
+    assert rig.tidy().success and rig.at_home and rig.disturbance() < 0.001
 
 
 def test_the_arm_stops_when_the_sender_stalls_and_goes_on_when_it_returns(rig):

@@ -5,9 +5,10 @@ from top to bottom, although nothing here sleeps or reads a clock.
 """
 
 import math
-from collections.abc import Collection, Generator
+from collections.abc import Callable, Collection, Generator
+from concurrent.futures import Executor
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from ta_core.errors import ErrorCode, TaskError
@@ -17,12 +18,13 @@ from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame, JointState
 
 from ta_low_level.control import straight
-from ta_low_level.control.arm import ArmControl, no_response
+from ta_low_level.control.arm import SETTLING, ArmControl, no_response
 from ta_low_level.control.feedback import Feedback
 from ta_low_level.control.fingers import FingerControl
+from ta_low_level.control.lookout import Lookout
 from ta_low_level.control.safety import AT_REST
 from ta_low_level.control.views import Views
-from ta_low_level.control.watch import Lookout, Watch
+from ta_low_level.control.watch import Watch
 from ta_low_level.driver.adapter import Adapter
 from ta_low_level.routes import Route, Router
 from ta_low_level.routes.collision import Grip
@@ -34,15 +36,20 @@ Action = Generator[None, None, T]
 _PATIENCE = 2.0
 """Seconds to wait for the arm and the fingers to stand still."""
 _VIEW_PATIENCE = 5.0
+_BETWEEN_SUBGOALS = 5.0
+"""The longest rest within a task, in seconds. After a longer one, new things may be the user's."""
 _FINAL_DESCENT = 0.75
 """The fingers are due this many seconds before the hand arrives: time to brake if they fail."""
 
 
 class Robot:
-    def __init__(self, profile: Profile, hardware: bool = False) -> None:
-        self.profile, self.hardware = profile, hardware
+    def __init__(
+        self, profile: Profile, hardware: bool = False, worker: Executor | None = None
+    ) -> None:
+        self.profile, self.hardware, self._worker = profile, hardware, worker
         self.kinematics = Kinematics(profile)
-        self.router = Router(profile, self.kinematics, hardware)
+        # The router may be at work in another thread, so it shares no model with the rest.
+        self.router = Router(profile, Kinematics(profile), hardware)
         adapter = Adapter(profile, self.kinematics.fingers, hardware)
         self.feedback = Feedback(profile, adapter, hardware)
         self.arm = ArmControl(profile, self.kinematics, adapter, self.feedback, hardware)
@@ -65,11 +72,6 @@ class Robot:
         self.arm.tick(now, speed)
         self.views.update(now, view)
         self.feedback.update(joints)
-
-    @property
-    def view(self) -> Scene | None:
-        """The newest scene from perception."""
-        return self.views.newest
 
     @property
     def grip(self) -> Grip | None:
@@ -101,8 +103,10 @@ class Robot:
 
     def look(self) -> Action[Scene]:
         """A recent scene, taken since the arm last moved."""
+        if self.now - self.arm.last_moved > _BETWEEN_SUBGOALS:
+            self.accept_the_table()
         deadline = self.now + _VIEW_PATIENCE
-        while (view := self.views.taken_since(self.arm.last_moved)) is None:
+        while (view := self._settled_view()) is None:
             self.phase = "look"
             if self.now > deadline:
                 raise self.views.stale()
@@ -113,9 +117,18 @@ class Robot:
             self._lookout = Lookout(view, self._tool, self._last_held)
         return view
 
-    def planned(self) -> Action[None]:
-        """Catch up with the clock after planning. Commands are stamped, and must not be late."""
-        yield
+    def accept_the_table(self) -> None:
+        """Whatever the next look shows belongs there."""
+        self._lookout = None
+
+    def plan(self, work: Callable[..., T], *args: Any) -> Action[T]:
+        """`work(*args)`, with the arm at rest. The steps go on meanwhile if there is a worker."""
+        if self._worker is None:
+            return work(*args)
+        job = self._worker.submit(work, *args)
+        while not job.done():
+            yield
+        return job.result()
 
     def follow(self, phase: str, route: Route, watch: Watch, early: float = 0.0) -> Action[None]:
         """Follow a route, unless `watch` finds that the table has changed under it.
@@ -132,6 +145,13 @@ class Robot:
         yield from self._play(route.motion, route, watch, early)
         if self.hardware and not self.at_home and (trim := self.arm.trim(self.router.timing)):
             yield from self._play(trim, route, watch, early)
+
+    def go_home(self, scene: Scene) -> Action[None]:
+        """With an empty hand."""
+        route = yield from self.plan(
+            self.router.to_home, self.position, scene, self.fingers.opening
+        )
+        yield from self.follow("retreat", route, Watch(self.router, scene))
 
     def move_to(
         self, target: Array, opening: float | None = None, touching: Collection[int] = ()
@@ -160,13 +180,13 @@ class Robot:
         start = min(self.fingers.opening, self.profile.hand.max_opening)
         yield from self._start_closing(grip.width, exact=grip.item.form is None)
         yield from self.steady()
-        if self.fingers.met(grip) and not self.holds(grip):
+        if self.fingers.met(grip) and not self.fingers.hold(grip):
             # Franka's hand has let go, since it was told another width.
             self.grip = grip = replace(grip, width=self.fingers.opening)
             yield from self._start_closing(grip.width)
             yield from self.steady()
         self.fingers.due = self.arm.time
-        if not self.holds(grip):
+        if not self.fingers.hold(grip):
             found = self.fingers.opening
             # Whatever they did close on must not be lifted.
             yield from self.release(start)
@@ -202,9 +222,6 @@ class Robot:
             yield from self.move_fingers(start)
         self._hand_is_known = True
 
-    def holds(self, grip: Grip) -> bool:
-        return self.fingers.hold(grip)
-
     def halt(self) -> Action[None]:
         """Brake along the path and hold. The fingers keep their grip."""
         self.phase = "brake"
@@ -216,9 +233,25 @@ class Robot:
         while self.hardware and not self.feedback.arm_is_still(self.now) and self.now < deadline:
             yield
 
+    def let_up(self) -> Action[None]:
+        """Hold an arm that has stalled where it is."""
+        if self.arm.hold_if_stalled() and self.hardware:
+            # If its joint states are frozen, it now takes back its first step unseen.
+            settled = self.now + SETTLING
+            while self.now < settled:
+                yield
+
     @property
     def _tool(self) -> Array:
         return self.kinematics.forward(self.feedback.state.arm)[:3, 3]
+
+    def _settled_view(self) -> Scene | None:
+        """None while there is no fresh one, or it takes another to tell if something is new."""
+        view = self.views.taken_since(self.arm.last_moved)
+        if view is None or self._lookout is None:
+            return view
+        self._lookout.check_at_rest(view)
+        return None if self._lookout.in_doubt else view
 
     def _play(self, motion: Motion, route: Route, watch: Watch, early: float) -> Action[None]:
         self.feedback.check(self.now)
@@ -250,13 +283,13 @@ class Robot:
         """Raises TaskError if the camera shows that the arm must not."""
         if self._lookout:
             self._lookout.check(route, self.views.live(), self._tool)
-        watch.check(route, self.view)
+        watch.check(route, self.views.newest)
         in_doubt = self._lookout is not None and self._lookout.in_doubt
         return self.may_move and not in_doubt and not self.arm.paused
 
     def _supervise(self) -> None:
         self.feedback.check(self.now)
         self.arm.supervise()
-        if self.grip and not self.holds(self.grip):
+        if self.grip and not self.fingers.hold(self.grip):
             raise TaskError(ErrorCode.GRASP_FAILED, "The object slipped from the hand. Try again.")
         self.fingers.supervise(self.now)

@@ -29,8 +29,9 @@ def move_to(
     obstacles, present = scene.without(*touching), robot.fingers.opening
     if opening is not None:
         robot.arm.filter.check_fingers(opening)
-    if route := _route_to(robot, target, obstacles, present):
-        yield from robot.planned()
+    if route := (yield from robot.plan(_route_to, robot, target, obstacles, present)):
+        # Asked now, so that a move into the table is refused whole, and not broken off above it.
+        robot.arm.filter.check_path(route.motion.positions, present, robot.grip)
         yield from robot.follow("move", route, Watch(robot.router, obstacles))
     if opening is None or abs(opening - present) <= robot.fingers.tolerance:
         return
@@ -63,8 +64,6 @@ def _route_to(robot: "Robot", target: Array, obstacles: Scene, opening: float) -
     route = Route(motion, obstacles, opening, robot.grip)
     if not robot.router.is_clear(route):
         raise TaskError(ErrorCode.NO_PATH, "The policy's move would run into something.")
-    # Asked now, so that a move into the table is refused whole, and not broken off above it.
-    robot.arm.filter.check_path(motion.positions, opening, robot.grip)
     return route
 
 
@@ -98,6 +97,6 @@ def _posture(robot: "Robot", target: Array) -> Array:
     rotation = target[:3, :3]
     if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3) or np.linalg.det(rotation) < 0:
         raise TaskError(ErrorCode.UNSAFE_COMMAND, "The policy's pose does not hold a rotation.")
-    if (posture := robot.kinematics.inverse(target, robot.position)) is None:
+    if (posture := robot.router.kinematics.inverse(target, robot.position)) is None:
         raise TaskError(ErrorCode.NO_PATH, "The policy's pose is out of the arm's reach.")
     return posture

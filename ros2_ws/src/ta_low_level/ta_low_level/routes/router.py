@@ -56,7 +56,7 @@ class Router:
     """
 
     def __init__(self, profile: Profile, kinematics: Kinematics, hardware: bool = False) -> None:
-        self._hand, self._kinematics = profile.hand, kinematics
+        self._hand, self.kinematics = profile.hand, kinematics
         self._collisions = CollisionModel(profile)
         self.timing = Timing(profile, kinematics, hardware)
         self._home, self._scale = np.array(profile.arm.home), profile.workspace.scale
@@ -67,7 +67,7 @@ class Router:
 
     def wrist_turn(self, xy: tuple[float, float], yaw: float) -> float:
         """How far the wrist turns from its relaxed angle, to close along `yaw` at `xy`."""
-        home = self._kinematics.forward(self._ready)
+        home = self.kinematics.forward(self._ready)
         swing = np.arctan2(xy[1], xy[0]) - np.arctan2(home[1, 3], home[0, 3])
         relaxed = np.arctan2(home[1, 1], home[0, 1]) + swing
         return float(abs((yaw - relaxed + np.pi) % (2 * np.pi) - np.pi))
@@ -76,9 +76,9 @@ class Router:
         self, start: Array, pose: Array, scene: Scene, opening: float, grip: Grip | None = None
     ) -> Route:
         """Raises TaskError if there is no way."""
-        middle = self._kinematics.fingers.middle(grip.width if grip else opening)
+        middle = self.kinematics.fingers.middle(grip.width if grip else opening)
         pose = pose @ np.linalg.inv(middle)
-        relaxed = self._kinematics.inverse(pose, self._ready)
+        relaxed = self.kinematics.inverse(pose, self._ready)
         if relaxed is None:
             raise _no_path("the arm cannot reach", pose)
         return first_feasible(
@@ -104,7 +104,7 @@ class Router:
             gap = self._collisions.sweep(path, opening, scene, None).arm.min()
             if gap > 0 and self._is_allowed(path, route):
                 return route
-        raise _no_path("the hand cannot move in a line from", self._kinematics.forward(start))
+        raise _no_path("the hand cannot move in a line from", self.kinematics.forward(start))
 
     def is_clear(self, route: Route) -> bool:
         """Whether the whole arm, and what it carries, keep their distance from every object."""
@@ -149,7 +149,7 @@ class Router:
         return stroke if gaps[0] < min(step / 2, gaps[-1]) else None
 
     def _has_jaw_open(self, opening: float) -> bool:
-        return self._kinematics.fingers.has_fixed_jaw and opening > self._hand.slack
+        return self.kinematics.fingers.has_fixed_jaw and opening > self._hand.slack
 
     def _postures(
         self, pose: Array, relaxed: Array, scene: Scene, opening: float
@@ -159,7 +159,7 @@ class Router:
             yield relaxed
             return
         postures = [relaxed]
-        for spare in self._kinematics.self_motion(relaxed).T:
+        for spare in self.kinematics.self_motion(relaxed).T:
             for direction in (spare, -spare):
                 postures += islice(self._swing(pose, relaxed, direction), _SWING_STEPS)
         postures.sort(key=lambda posture: float(np.linalg.norm(posture - relaxed)))
@@ -168,7 +168,7 @@ class Router:
         yield from (postures[rank] for rank in ranks if gaps[rank] >= -_GRAZE)
 
     def _swing(self, pose: Array, posture: Array, direction: Array) -> Iterator[Array]:
-        while (swung := self._kinematics.inverse(pose, posture + _SWING * direction)) is not None:
+        while (swung := self.kinematics.inverse(pose, posture + _SWING * direction)) is not None:
             posture, direction = swung, (swung - posture) / _SWING
             yield posture
 
@@ -186,7 +186,7 @@ class Router:
         step = self._hand.slack / 2
         sidesteps = step * bool(first), step * bool(last)
         start = first.waypoints[-1] if first else start
-        ends = [self._kinematics.forward(positions) for positions in (start, goal)]
+        ends = [self.kinematics.forward(positions) for positions in (start, goal)]
         heights = list(self._transit_heights(ends[0][:2, 3], ends[1][:2, 3], scene, grip))
         # A box that is too tall to cross may be passed by drawing the arm in.
         detours = [[], [self._home]] if self._keep_out else [[]]

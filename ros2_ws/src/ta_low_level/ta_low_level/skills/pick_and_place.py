@@ -37,9 +37,8 @@ class _Placing:
 def pick_and_place(robot: Robot, scene: Scene, placed: SceneObject) -> Action[None]:
     """Move an object to where `placed` is. The whole move is checked before the arm sets off."""
     item = seated(scene[placed.id], scene) or scene[placed.id]
-    approach, grip, placing = _plan(robot, scene, item, placed)
+    approach, grip, placing = yield from robot.plan(_plan, robot, scene, item, placed)
     watch = Watch(robot.router, scene, item, *_beneath(placed, scene))
-    yield from robot.planned()
     robot.set_fingers(approach.opening)
     # The fingers cross the first half of their slack during the last millimetres of the descent.
     crossing = (approach.opening - grip.width) / robot.kinematics.fingers.speed
@@ -51,12 +50,12 @@ def pick_and_place(robot: Robot, scene: Scene, placed: SceneObject) -> Action[No
 
 def put_down(robot: Robot, scene: Scene, grip: Grip) -> Action[None]:
     """Return what is in the hand to where it came from, or else to the nearest free spot."""
-    placed, placing = first_feasible(
+    placed, placing = yield from robot.plan(
+        first_feasible,
         _free_spots(robot, scene, grip.item),
         lambda spot: (spot, _plan_placing(robot, scene, robot.position, grip, spot)),
         TaskError(ErrorCode.NO_PATH, "There is no free spot to put the object. Clear one."),
     )
-    yield from robot.planned()
     yield from _place(robot, placing, Watch(robot.router, scene, *_beneath(placed, scene)))
 
 

@@ -59,9 +59,8 @@ def push(robot: Robot, scene: Scene, placed: SceneObject) -> Action[None]:
         item = scene[placed.id]
         if item.gap(placed) <= TOLERANCE:
             return
-        stroke = _plan(robot, scene, item, placed)
+        stroke = yield from robot.plan(_plan, robot, scene, item, placed)
         watch = Watch(robot.router, scene, item)
-        yield from robot.planned()
         robot.set_fingers(0.0)
         yield from robot.follow("approach", stroke.approach, watch)
         watch.hand_over(item)
