@@ -53,8 +53,6 @@ def simulated_stack(given: Mapping[str, str]) -> Stack:
     arguments = with_defaults(given)
     profile = _profile(arguments)
     nodes = {"ta_sim": _simulator(arguments, profile), **_own_nodes(arguments)}
-    # Following /clock costs CPU, so only the node that steps by it does.
-    nodes["ta_low_level"]["use_sim_time"] = True
     return _stack(arguments, profile, nodes, hardware=False)
 
 

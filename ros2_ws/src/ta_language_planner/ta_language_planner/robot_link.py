@@ -13,8 +13,8 @@ from ta_ros.qos import UNSERVED, take
 from ta_ros.stack_node import StackNode
 
 _BEAT = 0.02
-_WINDOW = 50
-"""Of how many heartbeats the least delayed one sets the clock."""
+_WINDOW = 10
+"""Of how many heartbeats the least delayed one sets the clock. At rest, five come a second."""
 _LOSSY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 

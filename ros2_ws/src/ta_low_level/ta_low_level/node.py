@@ -1,5 +1,6 @@
 """`follow_instruction` and the arm's services in, the driver's commands and a `heartbeat` out."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -8,12 +9,13 @@ from typing import cast
 
 from builtin_interfaces.msg import Time
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.task import Future
 from std_srvs.srv import Trigger
 from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import Instruction, Outcome
+from ta_core.loading import in_background
 from ta_core.plugins import FORM, is_plugin
 from ta_core.scene import Scene
 from ta_interfaces import msg
@@ -29,10 +31,15 @@ from ta_low_level.controller import Controller
 from ta_low_level.driver.connection import Connection
 from ta_low_level.driver.status import ALL_WELL
 from ta_low_level.heartbeat import PlannerHeartbeat
+from ta_low_level.metronome import Metronome
 from ta_low_level.policies import POLICIES, load_policy
 
 _FEEDBACK_PERIOD = _LOAD_POLL = 0.1
 _STALE = 1.0
+_TURN = 0.0005
+"""Seconds for which planning may keep Python's lock from a step. The default is 0.005."""
+_BEATS = QoSProfile(depth=50, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Over a lossy link, a beat that is sent again would hold up newer ones."""
 _BUSY = Outcome(ErrorCode.NO_RESPONSE, "The arm is busy. Wait for it, or call `stop`.")
 
 
@@ -51,14 +58,16 @@ class LowLevelNode(StackNode):
             raise SetupError(f"policy: {name!r} is not one of {', '.join(POLICIES)}, or {FORM}")
         self._policy_name = name
         self._connection = Connection(self)
-        self._controller = Controller(self.profile, hardware=self.hardware)
+        sys.setswitchinterval(_TURN)
+        self._controller = Controller(
+            self.profile, hardware=self.hardware, worker=ThreadPoolExecutor(1)
+        )
         # In another thread, so that `stop`, the heartbeat and Ctrl-C work while torch loads.
         folder = Path(weights) if weights else None
-        self._policy = ThreadPoolExecutor().submit(load_policy, name, folder, self.profile)
+        self._policy = in_background(load_policy, name, folder, self.profile)
         self._server: SingleGoalServer | None = None
         self._chore: Future | None = None
         """The outcome of the running `home` or `open_gripper`."""
-        self._scene: Scene | None = None
         self._planner = PlannerHeartbeat(self.profile.safety.planner_timeout)
         self._status = ALL_WELL
         self._feedback_due = 0.0
@@ -66,13 +75,8 @@ class LowLevelNode(StackNode):
         self._scenes = self.create_subscription(
             msg.Scene, "scene", lambda _: None, NEWEST, callback_group=UNSERVED
         )
-        # Best effort: over a lossy link, a beat that is sent again would hold up newer ones.
         self._beats = self.create_subscription(
-            Time,
-            "planner_heartbeat",
-            lambda _: None,
-            qos_profile_sensor_data,
-            callback_group=UNSERVED,
+            Time, "planner_heartbeat", lambda _: None, _BEATS, callback_group=UNSERVED
         )
         self.create_service(Trigger, "stop", self._on_stop)
         self.create_service(Trigger, "resume", self._on_resume)
@@ -80,12 +84,11 @@ class LowLevelNode(StackNode):
         slow = ReentrantCallbackGroup()
         self.create_service(Trigger, "home", self._on_home, callback_group=slow)
         self.create_service(Trigger, "open_gripper", self._on_open_gripper, callback_group=slow)
-        if self.hardware:
-            # A timer on the system's clock would stand still after that has jumped back.
-            self.every(Controller.PERIOD, self._step)
-        else:
-            self.create_timer(Controller.PERIOD, self._step)
-        self.every(_LOAD_POLL, self._serve_once_loaded)
+        self._metronome = Metronome(self, self._step)
+        self._loading = self.every(_LOAD_POLL, self._serve_once_loaded)
+
+    def now(self) -> float:
+        return super().now() if self.hardware else self._metronome.simulated
 
     def problem(self) -> str:
         connection, now = self._connection, self.now()
@@ -108,8 +111,9 @@ class LowLevelNode(StackNode):
             self._server.close(outcome)
 
     def _serve_once_loaded(self) -> None:
-        if self._server or not self._policy.done():
+        if not self._policy.done():
             return
+        self._loading.cancel()
         try:
             self._controller.policy = self._policy.result()
         except TaskError as error:
@@ -137,7 +141,7 @@ class LowLevelNode(StackNode):
 
     async def _on_home(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         tidy = Instruction("", "")
-        return await self._do(lambda now: self._controller.start(now, tidy, self._scene))
+        return await self._do(lambda now: self._controller.start(now, tidy, self._new_scene()))
 
     async def _on_open_gripper(self, _: Trigger.Request, __: Trigger.Response) -> Trigger.Response:
         return await self._do(self._controller.open_gripper)
@@ -145,18 +149,24 @@ class LowLevelNode(StackNode):
     async def _do(self, begin: Callable[[float], None]) -> Trigger.Response:
         outcome = _BUSY
         if not (self._controller.busy or self._chore or (self._server and self._server.active)):
-            self._chore = Future(executor=self.executor)
-            self._connection.forget_goals()
-            begin(self.now())
-            outcome = cast(Outcome, await self._chore)
+            self._chore = done = Future(executor=self.executor)
+            self._begin(begin)
+            outcome = cast(Outcome, await done)
         return Trigger.Response(success=outcome.success, message=outcome.message)
 
     def _start(self, goal: FollowInstruction.Goal) -> None:
         if self._server and self._chore:
             self._server.finish(_BUSY)
             return
-        self._connection.forget_goals()
-        self._controller.start(self.now(), instruction_from_msg(goal.instruction), self._scene)
+        instruction = instruction_from_msg(goal.instruction)
+        self._begin(lambda now: self._controller.start(now, instruction, self._new_scene()))
+
+    def _begin(self, start: Callable[[float], None]) -> None:
+        # What has happened since the last idle step is no fault of the new motion's.
+        self._metronome.catch_up()
+        self._control(self.now())
+        start(self.now())
+        self._step()
 
     def _cancel(self) -> None:
         self._controller.cancel(self.now())
@@ -166,13 +176,14 @@ class LowLevelNode(StackNode):
         with self.cycle():
             now = self.now()
             self._control(now)
-            self._heartbeat_out.publish(from_seconds(Time, now))
+            # A simulated world waits for a stamped beat's successor, and not for an idle node.
+            stamped = self.hardware or self._controller.busy
+            self._heartbeat_out.publish(from_seconds(Time, now if stamped else 0.0))
             self._report(now)
+        self._metronome.set_pace(self._controller.busy)
 
     def _control(self, now: float) -> None:
         controller, connection = self._controller, self._connection
-        for arrival in take(self._scenes):
-            self._scene = scene_from_msg(arrival.message)
         if not controller.acting:
             connection.forget_goals()
         self._status = status = connection.poll(now, controller.busy)
@@ -181,11 +192,16 @@ class LowLevelNode(StackNode):
                 self._planner.beat(arrival.time)
             if controller.acting and not self._chore:
                 status = self._planner.restrict(now, status)
-        commands = controller.step(now, connection.joints, self._scene, status)
+        scene = self._new_scene() if controller.busy else None
+        commands = controller.step(now, connection.joints, scene, status)
         if self.hardware:
             commands = controller.still_valid(commands, self.now() - now)
         for command in commands:
             connection.send(now, command)
+
+    def _new_scene(self) -> Scene | None:
+        """The newest, unless the controller has had it."""
+        return next((scene_from_msg(arrival.message) for arrival in take(self._scenes)[-1:]), None)
 
     def _report(self, now: float) -> None:
         outcome = self._controller.outcome

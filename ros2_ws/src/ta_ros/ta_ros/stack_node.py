@@ -14,6 +14,7 @@ from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
 from rclpy.publisher import Publisher
+from rclpy.timer import Timer
 from ta_core.profile import load_profile
 
 from ta_ros.conversions import header
@@ -63,9 +64,9 @@ class StackNode(Node):
         """Seconds of ROS time, which is the simulator's under `use_sim_time`."""
         return float(self.get_clock().now().nanoseconds / 1e9)
 
-    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         """Call back on wall time, which runs on even if `/clock` stops."""
-        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     @contextmanager
     def cycle(self, since: float | None = None) -> Iterator[None]:

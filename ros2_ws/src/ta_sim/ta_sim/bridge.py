@@ -19,8 +19,8 @@ from ta_sim.scenes import SceneSpec
 from ta_sim.simulator import Simulator
 from ta_sim.video import Video
 
-_CLOCK_RATE = 100.0
-"""At most, in hertz: every tick of the clock costs each Python node that follows it."""
+_CLOCK_RATE = 50.0
+"""At most, in hertz: the low level takes a step at every tick of the clock."""
 _CONTROL_LEAD = 0.04
 """How many simulated seconds the world may be ahead of the low level's last step."""
 _FRAME_LEAD = 2
@@ -69,7 +69,8 @@ class Bridge:
         return self._pacer.may_step(time.monotonic(), self._sim.time)
 
     def _on_heartbeat(self, stamp: Time) -> None:
-        self._wait_for("low level", conversions.to_seconds(stamp) + _CONTROL_LEAD)
+        stepped = conversions.to_seconds(stamp) or math.inf  # It is zero from an idle low level.
+        self._wait_for("low level", stepped + _CONTROL_LEAD)
 
     def _on_scene(self, message: Scene) -> None:
         lead = _FRAME_LEAD / self.profile.camera.rate
@@ -90,9 +91,9 @@ class Bridge:
     def _tick(self) -> None:
         sim = self._sim
         sim.advance(self._period)
+        self._joints_out.publish(conversions.joint_state_to_msg(sim.joint_state()))
         if self._is_due(_CLOCK_RATE):
             self._clock_out.publish(Clock(clock=conversions.from_seconds(Time, sim.time)))
-        self._joints_out.publish(conversions.joint_state_to_msg(sim.joint_state()))
         if self._is_due(self.profile.camera.rate):
             for publisher, message in self._camera.messages(sim.sensor, sim.data, sim.time):
                 publisher.publish(message)

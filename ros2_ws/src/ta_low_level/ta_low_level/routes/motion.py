@@ -82,9 +82,10 @@ class Motion:
         infinite if running to the end is no slower.
         Only the clock slows down, so the arm stays on the path that was checked for collisions.
         """
-        for length in (
-            t for t in ((ticks,) if ticks else _RAMP_TICKS) if point + t < len(self) - 1
-        ):
+        # No stop is shorter than one at full deceleration throughout, so those are not tried.
+        fewest = (np.abs(self.velocities[point]) / limits[1]).max() / (_RAMP_SHARE * TICK)
+        lengths = [ticks] if ticks else [t for t in _RAMP_TICKS if t >= fewest]
+        for length in (t for t in lengths if point + t < len(self) - 1):
             elapsed, gained, rate = _ramp(length)
             clock = point * TICK + elapsed - gained
             stop = self._retimed(clock, 1 - rate)
