@@ -23,7 +23,7 @@ from ta_core.signals import Array
 from ta_core.urdf import robot_description
 
 from ta_bringup.arguments import ARGUMENTS
-from ta_bringup.nodes import DISPENSABLE, LAST_WORDS, PREFIX, REMAPPINGS, WITH_LAUNCHER, Stack
+from ta_bringup.nodes import DISPENSABLE, LAST_WORDS, NICEST, REMAPPINGS, WITH_LAUNCHER, Stack
 
 
 def describe(
@@ -65,7 +65,7 @@ def _nodes(stack: Stack) -> list[Action]:
             namespace=stack.namespace,
             parameters=[_typed(parameters)],
             remappings=REMAPPINGS,
-            prefix=" ".join(PREFIX),
+            prefix=" ".join(stack.prefix(package)),
             output="screen",
             on_exit=None if package in DISPENSABLE else partial(_end_launch, stack),
         )
@@ -101,7 +101,7 @@ def _rviz(stack: Stack) -> list[Action]:
         package="rviz2",
         executable="rviz2",
         exec_name="rviz2",
-        prefix=" ".join(WITH_LAUNCHER),
+        prefix=" ".join((*WITH_LAUNCHER, "nice", f"-n{NICEST}")),
         namespace=stack.namespace,
         arguments=["-d", str(config), "-f", profile.frame],
         parameters=[{"use_sim_time": not stack.hardware}],

@@ -16,17 +16,19 @@ from ta_bringup.arguments import absolute_namespace, discovery_environment, with
 from ta_bringup.data import robot_path, scene_path
 
 WITH_LAUNCHER = ("setpriv", "--pdeathsig", "TERM")
-PREFIX = (*WITH_LAUNCHER, "env", "--block-signal=INT")
-"""Goes before a node's command. The node then ends with its launcher, however that ends, and an
-early Ctrl-C is held back until the node has its handler in place."""
+"""Goes before a command, which then ends with its launcher, however that ends."""
 REMAPPINGS = (("/clock", "clock"), ("/tf", "tf"), ("/tf_static", "tf_static"))
 """Brings these into the namespace too, so that two stacks can run side by side."""
 DISPENSABLE = ("ta_world_model", "ta_viz", "ta_viz.web")
 """If one of these ends, the others run on."""
 LAST_WORDS = 4.0
 """Seconds for which the others outlive a needed node on hardware, so that a result can name it."""
+NICEST = 15
+"""The niceness of whatever the arm does not depend on."""
 
 _PLANNER_NODES = ("ta_language_planner", "ta_world_model")
+_NICENESS = {"ta_low_level": 0, "ta_perception": 5, "ta_language_planner": 5}
+"""The low level must not wait for a core. Next come the two nodes that watch over its moves."""
 _SEEDS, _PORTS = 2**32, 2**16
 # With a pool of threads in each of the processes, they would only wait for one another.
 _ONE_THREAD = dict.fromkeys(
@@ -46,6 +48,12 @@ class Stack:
     nodes: dict[str, Parameters]
     """Parameters by Python package. Each has a module `node`."""
     hardware: bool
+
+    def prefix(self, package: str) -> tuple[str, ...]:
+        """Goes before a node's command. An early Ctrl-C waits until the node has its handler."""
+        is_the_robot = self.hardware and package == "ta_sim"
+        niceness = 0 if is_the_robot else _NICENESS.get(package, NICEST)
+        return (*WITH_LAUNCHER, "nice", f"-n{niceness}", "env", "--block-signal=INT")
 
 
 def simulated_stack(given: Mapping[str, str]) -> Stack:

@@ -7,11 +7,11 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Self
 
-from ta_bringup.nodes import DISPENSABLE, PREFIX, REMAPPINGS, Stack
+from ta_bringup.nodes import DISPENSABLE, REMAPPINGS, Stack
 
 _GRACE = 10.0
 """Seconds that the nodes get to stop before they are killed."""
@@ -42,7 +42,7 @@ class Processes:
     def start(self, package: str) -> None:
         """Starts one node, or starts it again once it has ended."""
         self.by_package[package] = subprocess.Popen(
-            _command(package, self._stack.namespace, self._stack.nodes[package]),
+            _command(self._stack, package),
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=self._log,
@@ -67,11 +67,11 @@ class Processes:
                 raise NodeDied(f"{package} ended with status {process.returncode}")
 
 
-def _command(package: str, namespace: str, parameters: Mapping[str, object]) -> list[str]:
-    command = [*PREFIX, sys.executable, "-P", "-m", f"{package}.node", "--ros-args"]
-    for old, new in (("__ns", namespace), *REMAPPINGS):
+def _command(stack: Stack, package: str) -> list[str]:
+    command = [*stack.prefix(package), sys.executable, "-P", "-m", f"{package}.node", "--ros-args"]
+    for old, new in (("__ns", stack.namespace), *REMAPPINGS):
         command += ["-r", f"{old}:={new}"]
-    for name, value in parameters.items():
+    for name, value in stack.nodes[package].items():
         # ROS reads a value as YAML, in which JSON's quotes keep any path a string.
         command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return command

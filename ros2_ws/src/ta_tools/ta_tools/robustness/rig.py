@@ -1,7 +1,6 @@
 """The real launch's nodes against the simulator's hardware mode, under the monitor's eye."""
 
 import math
-import os
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -44,8 +43,6 @@ _SERVICES = {
     "sim/disturb": DisturbSim,
 }
 _NEEDED = ("perception", "low_level", "language_planner")
-_NICENESS = {"ta_sim": 0, "ta_low_level": 2, "ta_perception": 2, "ta_language_planner": 5}
-_NICEST = 10
 _BACKLOG = 1000
 _START_UP, _RETRY = 120.0, 2.0
 _SETTLED, _FIRST_VIEW = 0.3, 5.0
@@ -91,8 +88,6 @@ class Rig:
         self._scene_in = inbox(msg.Scene, "scene", 1)
         self._reports_in = inbox(DiagnosticArray, "/diagnostics")
         self.monitor.stop(-math.inf)
-        for package in stack.nodes:
-            self._yield_to_the_robot(package)
 
     @property
     def moving(self) -> bool:
@@ -167,7 +162,6 @@ class Rig:
     def restart(self, package: str) -> None:
         self._processes.by_package[package].wait()
         self._processes.start(package)
-        self._yield_to_the_robot(package)
         self._killed.discard(package)
         if package == "ta_low_level":
             # It must come up stopped, and stay so until it is told otherwise.
@@ -176,11 +170,6 @@ class Rig:
             self.wait(_START_UP, lambda: "low_level" in self._reports)
         if package.removeprefix("ta_") in _NEEDED:
             self.await_nodes()
-
-    def _yield_to_the_robot(self, package: str) -> None:
-        """A real robot has a computer of its own, and is never slowed by a node that loads."""
-        nice = os.nice(0) + _NICENESS.get(package, _NICEST)
-        os.setpriority(os.PRIO_PROCESS, self._processes.by_package[package].pid, nice)
 
     def _read(self) -> None:
         """Throughout every wait. A callback for each message would cost three times as much."""
