@@ -50,9 +50,9 @@ class Namer:
     def judge(self, phrase: str, glimpses: Sequence[Glimpse]) -> Verdict:
         """A name that the user has given comes before whatever else its words may mean."""
         views, vocabulary = saved.saved_views(phrase), self._model.vocabulary
-        things = list(map(self._looks, glimpses))
+        things = self._looks(glimpses)
         if views:
-            return matching.recognize(list(map(self._looks, views)), things, vocabulary)
+            return matching.recognize(self._looks(views), things, vocabulary)
         text = saved.key(phrase)
         return matching.judge(text, self._read(text), things, vocabulary)
 
@@ -62,12 +62,11 @@ class Namer:
             raise TaskError(ErrorCode.NO_SUCH_OBJECT, f"I see no object with the id {object_id}.")
         saved.save_name(name, glimpses[object_id])
 
-    def _looks(self, glimpse: Glimpse) -> Looks:
-        if glimpse not in self._seen:
-            self._seen[glimpse] = Looks(
-                self._model.see(glimpse), tints(glimpse), glimpse.mask.sum()
-            )
-        return self._seen[glimpse]
+    def _looks(self, glimpses: Sequence[Glimpse]) -> list[Looks]:
+        if new := [glimpse for glimpse in glimpses if glimpse not in self._seen]:
+            for glimpse, vectors in zip(new, self._model.see_all(new), strict=True):
+                self._seen[glimpse] = Looks(vectors, tints(glimpse), glimpse.mask.sum())
+        return [self._seen[glimpse] for glimpse in glimpses]
 
     @cached_property
     def _model(self) -> "Siglip":

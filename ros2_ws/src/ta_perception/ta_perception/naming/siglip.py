@@ -1,6 +1,8 @@
 """The image-text model. A picture and a text that fit have vectors with a high dot product."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ Vectors = NDArray[np.float32]
 """(n, 768), each of length one."""
 
 _BATCH = 8
+_MOST_CORES = 4
 _TOKENS = 64
 """The model was trained on texts padded to this length, and reads no other well."""
 
@@ -45,6 +48,12 @@ class Siglip:
         pictures = np.stack(glimpse.pictures(self._model.config.vision_config.image_size))
         pixels = torch.from_numpy(pictures).permute(0, 3, 1, 2) / 127.5 - 1
         return self._encode(self._model.vision_model, pixels.to(self._model.dtype))
+
+    def see_all(self, glimpses: Sequence[Glimpse]) -> list[Vectors]:
+        """Several at once, since a node gives torch a single thread and the user is waiting."""
+        cores = min(os.cpu_count() or 1, _MOST_CORES)
+        with ThreadPoolExecutor(max(cores // torch.get_num_threads(), 1)) as workers:
+            return list(workers.map(self.see, glimpses))
 
     @torch.inference_mode()
     def _encode(self, tower: Callable[..., Any], inputs: torch.Tensor) -> Vectors:
