@@ -68,6 +68,22 @@ def test_objects_come_and_go_and_only_going_is_a_surprise(parts, clean):
     assert monitor.observe(replace(scene, stamp=0.61), joints) is None
 
 
+def test_a_long_rest_changes_no_belief_and_a_shove_ends_it(parts, clean):
+    scene, joints = clean[1].views[0]
+    item = next(o for o in scene if o.movable)
+    moved = replace(item, position=(item.xy[0] + 0.03, *item.position[1:]))
+    shoved = replace(scene, objects=tuple(moved if o is item else o for o in scene))
+
+    def after(rest):
+        monitor, views = Monitor(PROFILE, parts.world_model), [scene] * rest + [shoved]
+        beliefs = [monitor.observe(replace(v, stamp=0.2 * k), joints) for k, v in enumerate(views)]
+        assert [b.stamp for b in beliefs] == [0.2 * k for k in range(rest + 1)]
+        return [replace(belief, stamp=0) for belief in beliefs[-2:]]
+
+    assert after(20) == after(3)
+    assert [b.surprising for b in after(20)] == [(), (item.id,)]
+
+
 def test_slow_carrying_and_a_fixed_jaws_release_are_no_surprise(parts):
     profile = load_profile(robot_path("so101"))
     trial = make_trial(profile, "single", 3, 2)[0]

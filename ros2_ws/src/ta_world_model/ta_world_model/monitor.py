@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -18,6 +19,10 @@ from ta_world_model.senses import Senses
 _PERIODS = (0.15, 0.3)
 """The model knows views that are 0.2 s apart. Sooner ones are skipped, and later ones cannot
 surprise it."""
+_SETTLED = 4
+"""After so many views in which nothing moves, one more would give the same belief."""
+_TREMOR = 2e-4
+"""Radians or metres, of a joint at rest."""
 
 
 class Monitor:
@@ -28,18 +33,36 @@ class Monitor:
         self._stamp = -math.inf
         self._ids: list[int] = []
         self._memory: Memory | None = None
+        self._rest: tuple[Scene, JointState] | None = None
+        """The view since which nothing has moved."""
+        self._views_at_rest, self._belief = 0, Belief(self._stamp, {})
 
-    @torch.inference_mode()
     def observe(self, scene: Scene, joints: JointState) -> Belief | None:
         """`joints` are those of the scene's moment. None means that the view is no news."""
         elapsed = scene.stamp - self._stamp
         if 0 <= elapsed < _PERIODS[0]:
             return None
-        self._stamp, rows = scene.stamp, self._senses.read(scene, joints)
-        if not rows:
+        self._stamp, on_time = scene.stamp, 0 < elapsed < _PERIODS[1]
+        if not (on_time and self._is_at_rest(scene, joints)):
+            self._rest, self._views_at_rest = (scene, joints), 0
+        self._views_at_rest += 1
+        if self._views_at_rest <= _SETTLED or self._belief.boundaries or self._belief.surprising:
+            self._belief = self._update(scene, joints, on_time)
+        return replace(self._belief, stamp=scene.stamp)
+
+    def _is_at_rest(self, scene: Scene, joints: JointState) -> bool:
+        if self._rest is None:
+            return False
+        before, positions = self._rest[0], self._rest[1].positions
+        still = all(abs(joints.positions[name] - x) < _TREMOR for name, x in positions.items())
+        return still and (scene.objects, scene.arm_clear) == (before.objects, before.arm_clear)
+
+    @torch.inference_mode()
+    def _update(self, scene: Scene, joints: JointState, on_time: bool) -> Belief:
+        if not (rows := self._senses.read(scene, joints)):
             self._ids, self._memory = [], None
             return Belief(scene.stamp, {})
-        ids, known = list(rows), set(self._ids if 0 < elapsed < _PERIODS[1] else ())
+        ids, known = list(rows), set(self._ids if on_time else ())
 
         def column(name: str, kind: type = np.float32) -> Tensor:
             return torch.from_numpy(np.array([getattr(row, name) for row in rows.values()], kind))
