@@ -1,10 +1,8 @@
 """Camera and joint states in, `scene` and `tokens` out; and the services that name objects."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 
-from ta_core import scene
 from ta_core.calibration import NotCalibrated, calibrated, fov_of, other_camera
 from ta_core.errors import TaskError
 from ta_core.plugins import is_plugin, make_plugin
@@ -41,7 +39,6 @@ class PerceptionNode(StackNode):
             self.every(_REPORT_PERIOD, self._report_blindness)
         self._perception = Perception(self.profile, self._detector())
         self._naming = NamingLink(self, self._perception.glimpses)
-        self._scene = scene.Scene((), arm_clear=False)
         self._perceived = time.monotonic() + _DISCOVERY
         self._scene_out = self.create_publisher(Scene, "scene", NEWEST)
         weights = self.parameter("palme_weights", "", "A folder of encoders; empty is the shipped.")
@@ -75,9 +72,9 @@ class PerceptionNode(StackNode):
         if self._refusal:
             return
         with self.cycle(since=self._sight.arrived):
-            self._scene = self._perception.update(frame, joints)
-            self._scene_out.publish(scene_to_msg(self._scene, self.profile.frame))
-            self._tokens_out.publish(self._scene, frame)
+            scene = self._perception.update(frame, joints)
+            self._scene_out.publish(scene_to_msg(scene, self.profile.frame))
+            self._tokens_out.publish(scene, frame)
         self._perceived = time.monotonic()
 
     def _blindness(self) -> str:
@@ -89,10 +86,9 @@ class PerceptionNode(StackNode):
         return cause and f"Cannot see the table: {cause}. `./ta doctor` checks the camera."
 
     def _report_blindness(self) -> None:
-        """The last scene keeps its stamp, so nobody acts on it, and results quote the cause."""
+        """So that results quote the cause."""
         if fault := self._blindness():
-            unseen = tuple(replace(item, visible=False) for item in self._scene)
-            stale = scene.Scene(unseen, self._scene.stamp, arm_clear=False, fault=fault)
+            stale = self._perception.go_blind(fault)
             self._scene_out.publish(scene_to_msg(stale, self.profile.frame))
 
 

@@ -55,14 +55,18 @@ class Perception:
     def update(self, frame: Frame, joints: JointState) -> Scene:
         """The scene in `frame`, given the joint state nearest to it in time.
 
-        Input that does not show the table or the arm's pose sets `fault`. The last good scene then
-        stands, with its old stamp, nothing visible and `arm_clear` false, so nobody acts on it.
+        Input that does not show the table or the arm's pose gives the scene of `go_blind`.
         """
         try:
             self._scene = self._perceive(frame, joints)
         except TaskError as error:
-            unseen = tuple(replace(item, visible=False) for item in self._scene)
-            self._scene = Scene(unseen, self._scene.stamp, False, error.message)
+            return self.go_blind(error.message)
+        return self._scene
+
+    def go_blind(self, fault: str) -> Scene:
+        """The last good scene with its old stamp and nothing visible, so that nobody acts on it."""
+        unseen = tuple(replace(item, visible=False) for item in self._scene)
+        self._scene = Scene(unseen, self._scene.stamp, arm_clear=False, fault=fault)
         return self._scene
 
     def _perceive(self, frame: Frame, joints: JointState) -> Scene:
