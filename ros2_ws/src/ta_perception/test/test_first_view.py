@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from ta_core.scene import COLORS
 from ta_sim.scenes import MIXED, random_scene
+from ta_tools.bench.perception_scenes import elsewhere, make_scene
 
 SHAPES = ("cube", "cylinder", "sphere")
 
@@ -94,3 +95,12 @@ def test_what_fits_no_shape_is_one_obstacle(make_table, shape, size):
         obstacle = table.seen(0)
         assert obstacle.position == pytest.approx(odd[2], abs=0.005)
         assert sorted(obstacle.extents) == pytest.approx(sorted(size), abs=0.006)
+
+
+@pytest.mark.parametrize("number", [15, 20, 30, 31, 35])
+def test_a_coarse_camera_tells_a_lone_cube_from_a_cylinder(make_table, profile, number):
+    coarse = elsewhere(profile, [201, number])
+    assert coarse.camera.height == 240
+    table = make_table(make_scene("random", [201, number], profile.workspace), profile=coarse)
+    truth = table.sim.truth()
+    assert [table.seen(real.id).label for real in truth] == [real.label for real in truth]
