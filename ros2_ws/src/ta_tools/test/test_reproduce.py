@@ -110,6 +110,13 @@ def test_a_quick_run_trains_and_is_then_never_overwritten(tmp_path, monkeypatch,
     assert written == {path: path.stat().st_mtime_ns for path in out.rglob("*")}
 
 
+def test_a_figure_that_no_object_gave_is_left_out(capsys):
+    no_cube = "bench perception --seed 31 --groups random --scenes 1 --json"
+    assert cli.main(no_cube.split()) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["random_position_mm_p99"] < 3 and "random_yaw_deg_p99" not in figures
+
+
 def test_a_failed_step_is_one_line_and_the_run_resumes_at_it(tmp_path, monkeypatch):
     run = "bench demonstrations --steered 0 --worded {seed} --out ../bags-{seed}"
     steps = {"bags": {"run": run, "seeds": [0, 1], "minutes": 1}}

@@ -63,8 +63,7 @@ class ShapeScore:
         shares = {"label": self.label, "color": self.color, "count": self.count}
         shares["within_3_mm"] = [max(e) <= 3 for e in zip(self.position, self.size, strict=True)]
         return {
-            **{f"{k}_p{p}": float(np.percentile(errors[k], p)) for k in errors for p in (50, 99)},
-            **{f"{k}_accuracy": float(np.mean(v)) for k, v in shares.items()},
+            **_statistics(errors, (50, 99), shares),
             "objects": len(self.position),
             "missed": self.missed,
             "phantoms": self.phantoms,
@@ -113,17 +112,20 @@ class ThingScore:
         errors = {"outline_mm": self.outline, "width_mm": self.width}
         shares = {"found": self.found, "cavity": self.cavity, "cube": self.cubes, "id": self.kept}
         return {
-            **{
-                f"{k}_p{p}": float(np.percentile(v, p))
-                for k, v in errors.items()
-                if v
-                for p in (50, 90)
-            },
-            **{f"{k}_accuracy": float(np.mean(v)) for k, v in shares.items() if v},
+            **_statistics(errors, (50, 90), shares),
             "objects": len(self.found),
             "shoved": len(self.kept),
             "phantoms": self.phantoms,
         }
+
+
+def _statistics(
+    errors: dict[str, list[float]], percentiles: tuple[int, ...], shares: dict[str, list[bool]]
+) -> dict[str, float]:
+    """What no object gave, such as a yaw where there is no cube, is left out."""
+    return {
+        f"{k}_p{p}": float(np.percentile(v, p)) for k, v in errors.items() if v for p in percentiles
+    } | {f"{k}_accuracy": float(np.mean(v)) for k, v in shares.items() if v}
 
 
 def pair_things(scene: Scene, truth: Scene) -> dict[int, SceneObject]:

@@ -1,5 +1,5 @@
 summary: HAL's ablations and rivals, trained for equal time
-quick_minutes: 1
+quick_minutes: 1.3
 env: {OMP_NUM_THREADS: "1"}
 steps:
   all:

@@ -1,5 +1,5 @@
 summary: HAL's two levels, in the paper's world
-quick_minutes: 0.3
+quick_minutes: 0.4
 training:
   train:
     run: train hal --seed {seed} --out weights

@@ -1,5 +1,5 @@
 summary: reading sentences in voices that were not trained on
-quick_minutes: 1.5
+quick_minutes: 1.8
 training:  # Each run goes on from the one before it.
   first: &run
     run: train planner --seed {seed} --preset gpu --steps 881 --english-passages 0 --out first

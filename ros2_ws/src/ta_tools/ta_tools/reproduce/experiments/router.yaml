@@ -4,7 +4,7 @@ steps:
   router:
     run: train router --seed {seed} --out router-{seed}
     seeds: [0]
-    minutes: 0.4
+    minutes: 0.5
     quick: --steps 20
 tables:
   - |

@@ -1,5 +1,5 @@
 summary: the HRSSM's limits, prior and loss, and its first 20 s of training
-quick_minutes: 0.8
+quick_minutes: 0.4
 env: {OMP_NUM_THREADS: "1"}
 steps:
   all:
