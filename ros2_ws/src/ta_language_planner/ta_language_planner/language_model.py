@@ -21,6 +21,18 @@ def load_pretrained(
     return pretrained_model(kind, lm, **options), tokenizer
 
 
+def leave_vocabulary_on_disk(model: PreTrainedModel) -> None:
+    """For a model that only `decode` will run, which reads few rows of the word embeddings.
+
+    Converted to fp32, all of them fill 0.11 GB. As stored, they are mapped from the file.
+    """
+    table = model.get_input_embeddings()
+    if table.weight.dtype == torch.float32 and table.weight.is_cpu:
+        stored = pretrained(type(model), model.name_or_path, dtype="auto")
+        table.weight.data = stored.get_input_embeddings().weight.data
+        table.register_forward_hook(lambda _module, _tokens, rows: rows.float())
+
+
 @torch.no_grad()
 def merge_adapter(model: torch.nn.Module, adapter: Mapping[str, torch.Tensor]) -> None:
     """Adds each pair `LAYER.lora_A.weight` and `LAYER.lora_B.weight`, whose scale is one."""

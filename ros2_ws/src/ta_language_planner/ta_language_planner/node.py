@@ -117,12 +117,16 @@ class PlannerNode(StackNode):
 
 
 def _load_reader(weights: str) -> GoalReader:
-    from ta_language_planner.reader import Reader  # Importing torch is most of the wait.
+    # Importing torch is most of the wait.
+    from ta_language_planner.language_model import leave_vocabulary_on_disk
+    from ta_language_planner.reader import Reader
 
     try:
-        return Reader.load(Path(weights) if weights else None)
+        reader = Reader.load(Path(weights) if weights else None)
     except (OSError, ValueError, TaskError) as error:
         raise SetupError(f"weights: {' '.join(str(error).split())}") from None
+    leave_vocabulary_on_disk(reader.model)
+    return reader
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from ta_core.routines import Routine, path_for, save_routine
 from ta_language_planner.codec import Branch
 from ta_language_planner.decoding import decode
 from ta_language_planner.invocation import read_task
+from ta_language_planner.language_model import leave_vocabulary_on_disk
 from ta_language_planner.reader import SHIPPED, Reader
 
 READINGS = {
@@ -33,6 +34,15 @@ def reader():
 def test_reads(reader, task, goal):
     reading = reader.read(task)
     assert (reading.goal, reading.sure) == (goal, True)
+
+
+def test_leaving_the_vocabulary_on_disk_changes_no_reading():
+    reader = Reader.load()
+    reader.model.to("cpu", torch.float32)
+    before = [reader.read(task) for task in READINGS]
+    leave_vocabulary_on_disk(reader.model)
+    assert reader.model.get_output_embeddings().weight.dtype == torch.bfloat16
+    assert [reader.read(task) for task in READINGS] == before
 
 
 def test_an_unknown_name_passes_through(reader):

@@ -22,7 +22,6 @@ from visualization_msgs.msg import MarkerArray
 
 from ta_viz.web.panel import Panel
 from ta_viz.web.server import PrivateServer
-from ta_viz.web.stage import Stage
 
 _PERIOD = 0.05
 _TRIGGERS = {"Stop": "stop", "Resume": "resume", "Home": "home", "Open gripper": "open_gripper"}
@@ -34,7 +33,9 @@ class WebNode(StackNode):
         self._server = PrivateServer(self.parameter("port", 8080, "Or the first free one above."))
         self._presses: SimpleQueue[tuple[str, str]] = SimpleQueue()
         self._pressed = self.create_guard_condition(self._serve)
-        self._stage = Stage(self._server, self.profile)
+        (x, y), size = self.profile.workspace.centre, 2 * self.profile.workspace.half_size.max()
+        self._server.initial_camera.position = (x + 1.5 * size, y - 0.5 * size, 1.3 * size)
+        self._server.initial_camera.look_at = (0.7 * x, y, 0.3 * size)
         self._panel = Panel(self._server, self._press)
         self._tasks: ActionClient = ActionClient(self, ExecuteTask, "execute_task")
         kinds = {**dict.fromkeys(_TRIGGERS.values(), Trigger), "ask": Ask, "confirm": SetBool}
@@ -48,18 +49,14 @@ class WebNode(StackNode):
         visited = self.create_guard_condition(self._watch)
         self._server.on_client_connect(lambda _: visited.trigger())
 
-    def _tick(self, joints: JointInbox) -> None:
-        if states := joints.take():
-            self._stage.show_joints(states[-1].positions)
-        if self._goal and (outcome := self._goal.poll()):
-            self._goal = None
-            self._panel.say(outcome.message, outcome.success)
-
     def _watch(self) -> None:
         """Only from the first visit on, so that a view that nobody opens costs nothing."""
         if self._watching:
             return
+        from ta_viz.web.stage import Stage  # It brings MuJoCo.
+
         self._watching, panel = True, self._panel
+        self._stage = Stage(self._server, self.profile)
         self.every(_PERIOD, partial(self._tick, JointInbox(self, self.profile, self.hardware)))
         CameraSubscription(self, self.profile.camera, lambda frame: panel.show_picture(frame.color))
         self.create_subscription(MarkerArray, "markers", self._stage.show_markers, LATCHED)
@@ -69,6 +66,13 @@ class WebNode(StackNode):
             lambda m: panel.show_progress(progress_from_msg(m)),
             LATCHED,
         )
+
+    def _tick(self, joints: JointInbox) -> None:
+        if states := joints.take():
+            self._stage.show_joints(states[-1].positions)
+        if self._goal and (outcome := self._goal.poll()):
+            self._goal = None
+            self._panel.say(outcome.message, outcome.success)
 
     def _press(self, label: str, text: str) -> None:
         self._presses.put((label, text))

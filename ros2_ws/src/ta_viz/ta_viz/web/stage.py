@@ -38,9 +38,6 @@ class Stage:
                 position=geom.pos,
             )
         self.show_joints(dict(zip(profile.arm.joints, profile.arm.home, strict=True)))
-        (x, y), size = profile.workspace.centre, 2 * profile.workspace.half_size.max()
-        server.initial_camera.position = (x + 1.5 * size, y - 0.5 * size, 1.3 * size)
-        server.initial_camera.look_at = (0.7 * x, y, 0.3 * size)
 
     def show_joints(self, positions: Mapping[str, float]) -> None:
         if all(abs(p - self._joints.get(name, np.inf)) < 1e-4 for name, p in positions.items()):
