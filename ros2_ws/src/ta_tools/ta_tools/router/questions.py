@@ -2,7 +2,7 @@
 
 import random
 import re
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from ta_core.scene import COLORS
@@ -27,7 +27,7 @@ class Example(NamedTuple):
 
 class Questions:
     def __init__(self, seed: int, garbled: bool) -> None:
-        self._book = question_book(files(__package__) / "topics.txt")
+        self._book = question_book(Path(__file__).with_name("topics.txt"))
         self._rng, self._garbled = random.Random(seed), garbled
         plain = {"q_thing", "shape", "shapes", "bowlword"}
         taken = {w for s in plain for p in self._book.phrases[s] for w in words_of(p.words)}

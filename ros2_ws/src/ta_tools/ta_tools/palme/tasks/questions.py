@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
-from importlib.resources.abc import Traversable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ _DISTINCT = 0.02
 
 
 @cache
-def question_book(*more: Traversable) -> Phrasebook:
+def question_book(*more: Path) -> Phrasebook:
     """The wordings of questions, with the training voices' words for things, and `more` files."""
     own = (files(__package__) / name for name in ("questions.txt", "unseen_questions.txt"))
     return Phrasebook([*voices("train"), *own, *more])
