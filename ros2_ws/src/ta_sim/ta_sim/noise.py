@@ -40,8 +40,15 @@ def add_noise(
 
     step = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     known = (step < tolerance) & (depth > _RANGE[0]) & (depth < _RANGE[1])
-    millimetres = np.rint(depth * (1 + roughness * depth) * 1000)
-    return np.asarray(noisy, np.uint8), millimetres * known * np.float32(0.001)
+    # In place, since a new image for each step costs more than the arithmetic.
+    measured = roughness * depth
+    measured += 1
+    measured *= depth
+    measured *= 1000
+    np.rint(measured, out=measured)
+    measured *= np.float32(0.001)
+    measured[~known] = 0
+    return np.asarray(noisy, np.uint8), measured
 
 
 def worsen(

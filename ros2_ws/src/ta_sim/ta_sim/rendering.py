@@ -41,8 +41,9 @@ class Renderer:
         color, buffer = np.empty((*shape, 3), np.uint8), np.empty(shape, np.float32)
         mujoco.mjr_readPixels(color, buffer, self._viewport, self._context)
         near, far = (z * model.stat.extent for z in (model.vis.map.znear, model.vis.map.zfar))
-        depth = np.float32(near * far) / (buffer[::-1] * np.float32(far - near) + np.float32(near))
-        return np.ascontiguousarray(color[::-1]), depth
+        buffer *= np.float32(far - near)
+        buffer += np.float32(near)
+        return np.ascontiguousarray(color[::-1]), np.float32(near * far) / buffer[::-1]
 
     def close(self) -> None:
         self._gl.make_current()
