@@ -12,6 +12,7 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
 from ta_bringup.data import robot_path
 from ta_core.errors import ErrorCode
 from ta_core.profile import load_profile
@@ -82,6 +83,27 @@ def test_ctrl_c_during_a_task_ends_the_goal_and_leaves_nothing(domain):
         probe.wait_for(goal.poll, "a result")
         assert goal.poll().code == ErrorCode.STOPPED
         assert ended(up)[0] == 0
+
+
+def test_two_stacks_run_side_by_side(domain):
+    with (
+        started(domain, "up", "--namespace", "left"),
+        started(domain, "up", "--namespace", "right", "--robot", "ur5e"),
+        Client("/left", domain) as left,
+        Client("/right", domain) as right,
+    ):
+        panda, ur = (
+            Probe(client, load_profile(robot_path(robot)))
+            for client, robot in ((left, "panda"), (right, "ur5e"))
+        )
+        panda.wait_for(lambda: left.ready() and panda.joints, "the left nodes")
+        ur.wait_for(lambda: right.ready() and ur.joints, "the right nodes")
+        rest = ur.joints
+        assert right.call(Trigger, "stop", PATIENCE).success
+        goal = left.send("stack the red cube on the blue cube")
+        panda.wait_for(goal.poll, "a result")
+        ur.let_pass(0.2)
+        assert goal.poll().success and ur.distance_from(rest) < 0.002
 
 
 def test_a_node_that_dies_ends_the_others(domain):

@@ -20,6 +20,7 @@ from ta_sim.scenes import SceneSpec, random_scene
 
 from ta_tools.client import Client
 from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
+from ta_tools.options import positive_number, whole_number
 from ta_tools.probe import Probe
 from ta_tools.processes import NodeDied, Processes
 from ta_tools.session import private_session
@@ -81,8 +82,8 @@ class Running:
 
 
 def add_setting_arguments(parser: argparse.ArgumentParser, moves: int) -> None:
-    parser.add_argument("--moves", type=int, default=moves, help="how many of each kind")
-    parser.add_argument("--first-seed", type=int, default=100, help="of the random scenes")
+    parser.add_argument("--moves", type=positive_number, default=moves, help="of each kind")
+    parser.add_argument("--first-seed", type=whole_number, default=100, help="of the random scenes")
     parser.add_argument("--objects", type=int, default=5, choices=range(2, _MOST_OBJECTS + 1))
     parser.add_argument("--resolution", help="such as 1280x720; left out, it is the profile's")
     parser.add_argument("--long", action="store_true", help="pad each task to 1,000 characters")
@@ -92,8 +93,6 @@ def add_setting_arguments(parser: argparse.ArgumentParser, moves: int) -> None:
 class Setting:
     def __init__(self, args: argparse.Namespace, folder: Path) -> None:
         """Raises ValueError for a bad argument. `folder` is for the files that the nodes read."""
-        if args.moves < 1 or args.first_seed < 0:
-            raise ValueError("--moves must be positive, and --first-seed not negative")
         self.folder, self._args = folder, args
         self.arguments = launch_arguments(args)
         if args.resolution:
