@@ -266,6 +266,8 @@ def test_the_low_level_sends_a_last_hold():
             system.listening(JointTrajectory, stack.profile.arm.command_topic) as commands,
             system.listening(Time, "heartbeat") as beats,
         ):
+            system.probe.wait_for(lambda: system.probe.time, "the simulator")
+            beats.clear()
             system.probe.wait_for(lambda: len(beats) > 10, "the low level")
             assert not commands
             processes.by_package["ta_low_level"].send_signal(signal.SIGINT)
