@@ -8,10 +8,10 @@ from ta_core.scene import Scene
 
 from ta_low_level.chooser import Choice, VetoedError
 from ta_low_level.control.robot import Action, Robot
-from ta_low_level.control.straight import without_load
 from ta_low_level.policies import Policy
 from ta_low_level.skills.blind import home_over_the_unseen
 from ta_low_level.skills.pick_and_place import put_down
+from ta_low_level.skills.straight import without_load
 
 
 class Errand:

@@ -149,7 +149,8 @@ class LowLevelNode(StackNode):
     async def _do(self, begin: Callable[[float], None]) -> Trigger.Response:
         outcome = _BUSY
         if not (self._controller.busy or self._chore or (self._server and self._server.active)):
-            self._chore = done = Future(executor=self.executor)
+            done: Future = Future(executor=self.executor)
+            self._chore = done
             self._begin(begin)
             outcome = cast(Outcome, await done)
         return Trigger.Response(success=outcome.success, message=outcome.message)

@@ -21,6 +21,7 @@ from ta_core.signals import Array, Frame
 
 from ta_low_level.chooser import Choice, checked
 from ta_low_level.control.robot import Action, Robot
+from ta_low_level.skills.straight import move_to
 
 MAX_STEPS = 200
 PATIENCE = 30.0
@@ -85,7 +86,7 @@ class Follower:
             seen = Observation(instruction, step, frame, scene, item, goal, joints, tool, opening)
             if (motion := (yield from self._ask(robot, seen))) is None:
                 break
-            yield from robot.move_to(motion.target, motion.opening, touching=(item.id,))
+            yield from move_to(robot, motion.target, motion.opening, touching=(item.id,))
         name = captioner.name(item, start, robot.profile.workspace)
         if robot.grip:
             raise _missed(f"The policy ended with {name} in the hand")

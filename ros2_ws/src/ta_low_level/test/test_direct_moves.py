@@ -6,12 +6,13 @@ from ta_core.errors import ErrorCode
 from ta_low_level.chooser import Choice
 from ta_low_level.policies import Policy
 from ta_low_level.routes import hand_pose
+from ta_low_level.skills.straight import move_to
 
 
 def run(rig, *steps):
     def skill(robot, scene, placed):
         for step in steps:
-            yield from robot.move_to(*step)
+            yield from move_to(robot, *step)
 
     rig.controller.policy = Policy("script", lambda _, scene, __: Choice(skill, scene[0]))
     return rig.move(0, (0.5, 0.0, 0.02))

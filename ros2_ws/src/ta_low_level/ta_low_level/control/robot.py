@@ -5,7 +5,7 @@ from top to bottom, although nothing here sleeps or reads a clock.
 """
 
 import math
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -17,7 +17,6 @@ from ta_core.profile import Profile
 from ta_core.scene import Scene, SceneObject
 from ta_core.signals import Array, Frame, JointState
 
-from ta_low_level.control import straight
 from ta_low_level.control.arm import SETTLING, ArmControl, no_response
 from ta_low_level.control.feedback import Feedback
 from ta_low_level.control.fingers import FingerControl
@@ -152,16 +151,6 @@ class Robot:
             self.router.to_home, self.position, scene, self.fingers.opening
         )
         yield from self.follow("retreat", route, Watch(self.router, scene))
-
-    def move_to(
-        self, target: Array, opening: float | None = None, touching: Collection[int] = ()
-    ) -> Action[None]:
-        """Move straight to joint positions (joints,) or a tool pose (4, 4), and come to rest.
-
-        Then take the fingers to `opening`, if given. Closing them on an object grasps it.
-        The arm keeps clear of every object, but for those whose ids are in `touching`.
-        """
-        return straight.move_to(self, target, opening, touching)
 
     def move_fingers(self, opening: float) -> Action[None]:
         """Move the empty fingers, and wait until they are there."""

@@ -2,28 +2,29 @@
 
 import math
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
 import numpy as np
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.scene import Scene
 from ta_core.signals import Array
 
+from ta_low_level.control.robot import Action, Robot
 from ta_low_level.control.watch import Watch
 from ta_low_level.routes import Route
 from ta_low_level.routes.collision import Grip, upright_pose
 from ta_low_level.routes.timing import Stroke
 
-if TYPE_CHECKING:
-    from ta_low_level.control.robot import Action, Robot
-
 _NO_MOVE = 1e-4
 
 
 def move_to(
-    robot: "Robot", target: Array, opening: float | None, touching: Collection[int]
-) -> "Action[None]":
-    """See `Robot.move_to`."""
+    robot: Robot, target: Array, opening: float | None = None, touching: Collection[int] = ()
+) -> Action[None]:
+    """Move straight to joint positions (joints,) or a tool pose (4, 4), and come to rest.
+
+    Then take the fingers to `opening`, if given. Closing them on an object grasps it.
+    The arm keeps clear of every object, but for those whose ids are in `touching`.
+    """
     yield from robot.steady()
     scene = without_load(robot, (yield from robot.look()))
     obstacles, present = scene.without(*touching), robot.fingers.opening
@@ -43,7 +44,7 @@ def move_to(
         yield from robot.move_fingers(opening)
 
 
-def without_load(robot: "Robot", scene: Scene) -> Scene:
+def without_load(robot: Robot, scene: Scene) -> Scene:
     """What stands on the table. The hand's load is left out, whatever id perception gave it."""
     if (grip := robot.grip) is None:
         return scene
@@ -55,7 +56,7 @@ def without_load(robot: "Robot", scene: Scene) -> Scene:
     return scene.without(grip.item.id, *ghosts)
 
 
-def _route_to(robot: "Robot", target: Array, obstacles: Scene, opening: float) -> Route | None:
+def _route_to(robot: Robot, target: Array, obstacles: Scene, opening: float) -> Route | None:
     """A straight line in joint space; None if the arm is there. Raises TaskError if it is unfit."""
     start, goal = robot.position, _posture(robot, np.asarray(target, dtype=float))
     if np.abs(goal - start).max() < _NO_MOVE:
@@ -67,7 +68,7 @@ def _route_to(robot: "Robot", target: Array, obstacles: Scene, opening: float) -
     return route
 
 
-def _grip_within(robot: "Robot", scene: Scene, opening: float) -> Grip | None:
+def _grip_within(robot: Robot, scene: Scene, opening: float) -> Grip | None:
     """What the fingers meet before they have closed to `opening`, if anything."""
     tool = _between_pads(robot, robot.fingers.opening)
     for item in scene:
@@ -81,11 +82,11 @@ def _grip_within(robot: "Robot", scene: Scene, opening: float) -> Grip | None:
     return None
 
 
-def _between_pads(robot: "Robot", opening: float) -> Array:
+def _between_pads(robot: Robot, opening: float) -> Array:
     return robot.kinematics.forward(robot.position) @ robot.kinematics.fingers.middle(opening)
 
 
-def _posture(robot: "Robot", target: Array) -> Array:
+def _posture(robot: Robot, target: Array) -> Array:
     count = len(robot.profile.arm.joints)
     if target.shape not in ((count,), (4, 4)) or not np.isfinite(target).all():
         message = f"The policy's target is neither {count} finite joint positions nor a 4x4 pose."
