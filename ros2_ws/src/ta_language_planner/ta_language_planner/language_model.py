@@ -28,7 +28,7 @@ def leave_vocabulary_on_disk(model: PreTrainedModel) -> None:
     """
     table = model.get_input_embeddings()
     if table.weight.dtype == torch.float32 and table.weight.is_cpu:
-        stored = pretrained(type(model), model.name_or_path, dtype="auto")
+        stored = pretrained(type(model), str(model.name_or_path), dtype="auto")
         table.weight.data = stored.get_input_embeddings().weight.data
         table.register_forward_hook(lambda _module, _tokens, rows: rows.float())
 

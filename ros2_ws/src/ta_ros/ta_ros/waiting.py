@@ -43,8 +43,8 @@ class Waiter:
         return met
 
     async def _sleep(self) -> None:
-        self._sleepers.append(sleeper := Future())
-        await sleeper
+        self._sleepers.append(Future())
+        await self._sleepers[-1]
 
     def _wake(self) -> None:
         self._timer.cancel()

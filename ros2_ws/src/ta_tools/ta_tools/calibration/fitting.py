@@ -8,6 +8,7 @@ arm's own motion is the only ruler.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import cv2
 import numpy as np
@@ -135,10 +136,11 @@ def _marker_pose(view: View) -> Array:
 def _linear_solution(between: Array, sightings: Array) -> tuple[Array, Array]:
     """X and Y with `X @ sightings[i] = between[i] @ Y`. OpenCV solves for their inverses."""
     parts = (sightings[:, :3, :3], sightings[:, :3, 3:], between[:, :3, :3], between[:, :3, 3:])
-    y_turn, y_shift, x_turn, x_shift = cv2.calibrateRobotWorldHandEye(*map(list, parts))
+    solve: Any = cv2.calibrateRobotWorldHandEye
+    y_turn, y_shift, x_turn, x_shift = solve(*map(list, parts))
     x = pose_matrix(x_shift.ravel(), Rotation.from_matrix(x_turn))
     y = pose_matrix(y_shift.ravel(), Rotation.from_matrix(y_turn))
-    return np.linalg.inv(x), np.linalg.inv(y)
+    return np.linalg.inv(x).astype(float), np.linalg.inv(y).astype(float)
 
 
 def _weights(carried: Array, errors: Array, rows: list[np.ndarray]) -> Array:
