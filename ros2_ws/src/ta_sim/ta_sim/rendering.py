@@ -43,7 +43,8 @@ class Renderer:
         near, far = (z * model.stat.extent for z in (model.vis.map.znear, model.vis.map.zfar))
         buffer *= np.float32(far - near)
         buffer += np.float32(near)
-        return np.ascontiguousarray(color[::-1]), np.float32(near * far) / buffer[::-1]
+        depth = np.divide(near * far, buffer[::-1], dtype=np.float32)
+        return np.ascontiguousarray(color[::-1]), depth
 
     def close(self) -> None:
         self._gl.make_current()
