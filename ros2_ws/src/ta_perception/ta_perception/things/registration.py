@@ -7,8 +7,9 @@ import numpy as np
 from ta_perception.solids.solid import Body, Floats, Solid
 
 _SAMPLES = 120
-_RELUCTANCE = 0.04
-"""Turning half round must fit better by this share: a can or a box looks the same either way."""
+_RELUCTANCE = 0.35
+"""Turning half round must fit better by this share. A can or a box looks the same either way, and
+its measured side always fits somewhat better than the side that was inferred."""
 
 
 def align(thing: Solid, body: Body, points: Floats, sketch: Solid | None = None) -> Solid:
@@ -23,7 +24,7 @@ def align(thing: Solid, body: Body, points: Floats, sketch: Solid | None = None)
         starts += [(*sketch.centre[:2], sketch.top - thing.extents[2] / 2, yaw) for yaw in yaws]
     poses, errors = _iterate(body, some, np.array(starts), 6)
     turns = np.abs(np.angle(np.exp(1j * (poses[:, 3] - thing.yaw)))) / np.pi
-    best = (errors * (1 + 3 * _RELUCTANCE * turns)).argmin()
+    best = (errors * (1 + _RELUCTANCE * turns**2)).argmin()
     more = points[:, :: points.shape[1] // (3 * _SAMPLES) + 1]
     x, y, z, yaw = _iterate(body, more, poses[best : best + 1], 8)[0][0].tolist()
     return replace(thing, centre=(x, y, z), yaw=float(np.angle(np.exp(1j * yaw))))
