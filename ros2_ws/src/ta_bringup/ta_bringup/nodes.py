@@ -10,7 +10,7 @@ from ta_core.calibration import NotCalibrated, calibrated
 from ta_core.plugins import is_plugin
 from ta_core.profile import Profile, load_profile
 from ta_core.profile.camera import PoseSource
-from ta_sim.scenes import load_scene
+from ta_sim.scenes import scene_for
 
 from ta_bringup.arguments import absolute_namespace, discovery_environment, with_defaults
 from ta_bringup.data import robot_path, scene_path
@@ -158,7 +158,7 @@ def _scene(name_or_path: str, profile: Profile) -> str:
     if not name_or_path:
         return ""
     path = scene_path(name_or_path)
-    load_scene(path, profile.workspace.table)
+    scene_for(path, profile.workspace)
     return str(path)
 
 

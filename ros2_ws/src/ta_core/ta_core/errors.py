@@ -30,3 +30,7 @@ class TaskError(Exception):
         super().__init__(message)
         self.code = code
         self.message = message
+
+    def __reduce__(self) -> tuple[type, tuple[ErrorCode, str]]:
+        """So that it can come back from another process."""
+        return TaskError, (self.code, self.message)

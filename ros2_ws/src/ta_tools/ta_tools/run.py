@@ -4,7 +4,9 @@ import argparse
 import json
 import sys
 import traceback
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stdout
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from ta_core.documents import DocumentError
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import TaskResult
 from ta_core.loading import for_good
+from ta_core.plugins import is_plugin
 from ta_core.profile import Profile, load_profile
 from ta_core.scene import Scene
 from ta_language_planner.reading import GoalReader
@@ -20,8 +23,15 @@ from ta_sim.rendering import GraphicsError
 from ta_sim.scenes import SceneSpec, parse_scene
 
 from ta_tools.batch import run_task
-from ta_tools.launch_arguments import add_launch_arguments, launch_arguments
+from ta_tools.launch_arguments import add_launch_arguments
+from ta_tools.options import positive_number
 from ta_tools.parts import PART_ARGUMENTS, Parts, folder, load_parts
+from ta_tools.workers import cores, spread
+
+_ARGUMENTS = ("robot", "viewpoint", *PART_ARGUMENTS)
+_MOST_JOBS = 4
+_Arguments = tuple[tuple[str, str], ...]
+"""Launch arguments, by name."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,38 +39,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cases", type=Path, required=True, help='JSON lines with "id", "task" and "scene"'
     )
     parser.add_argument("--seed", type=int, default=0, help="of the camera's noise")
-    add_launch_arguments(parser, ("robot", "viewpoint", *PART_ARGUMENTS))
+    parser.add_argument(
+        "--jobs",
+        type=positive_number,
+        metavar="N",
+        help=f"cases at a time, in 1 GB each; left out, one a core up to {_MOST_JOBS}",
+    )
+    add_launch_arguments(parser, _ARGUMENTS)
 
 
 def main(args: argparse.Namespace) -> int:
-    results = sys.stdout
+    arguments = {name: getattr(args, name) for name in _ARGUMENTS}
     try:
         if args.seed < 0:
             raise DocumentError("--seed cannot be negative")
-        lines = args.cases.read_bytes().splitlines()
-        profile = load_profile(robot_path(args.robot), args.viewpoint)
-        with redirect_stdout(sys.stderr):
-            reader, parts = _load(profile, args)
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    answer = run_line(profile, reader, line, number, args.seed, parts)
-                    print(json.dumps(answer), file=results, flush=True)
-    except (OSError, DocumentError, GraphicsError, TaskError) as error:
+        lines = enumerate(args.cases.read_bytes().splitlines(), 1)
+        cases = [(number, line) for number, line in lines if line.strip()]
+        load_profile(robot_path(args.robot), args.viewpoint)  # Refused before torch is imported.
+        # A user's own part may keep a state, or fill a GPU.
+        usual = 1 if any(map(is_plugin, arguments.values())) else min(cores(), _MOST_JOBS)
+        job = partial(_run_case, tuple(arguments.items()), args.seed)
+        for answer in spread(job, cases, min(args.jobs or usual, len(cases))):
+            print(json.dumps(answer), flush=True)
+    except (OSError, BrokenProcessPool, DocumentError, GraphicsError, TaskError) as error:
         print(error, file=sys.stderr)
         return 2
+    finally:
+        _load.cache_clear()
     return 0
 
 
+def _run_case(arguments: _Arguments, seed: int, case: tuple[int, bytes]) -> dict[str, Any]:
+    number, line = case
+    with redirect_stdout(sys.stderr):
+        profile, reader, parts = _load(arguments)
+        return run_line(profile, reader, line, number, seed, parts)
+
+
+@cache
 @for_good()
-def _load(profile: Profile, args: argparse.Namespace) -> tuple[GoalReader, Parts]:
-    # Torch takes seconds to import, which a mistyped path should not have to wait for.
+def _load(arguments: _Arguments) -> tuple[Profile, GoalReader, Parts]:
+    """Once in each process."""
     import torch
     from ta_language_planner.reader import Reader
 
     # As in the nodes. On a busy machine, more threads only wait for one another.
     torch.set_num_threads(1)
-    parts = load_parts(profile, launch_arguments(args))
-    return Reader.load(folder(args.planner_weights)), parts
+    given = dict(arguments)
+    profile = load_profile(robot_path(given["robot"]), given["viewpoint"])
+    parts = load_parts(profile, given)
+    return profile, Reader.load(folder(given["planner_weights"])), parts
 
 
 def run_line(

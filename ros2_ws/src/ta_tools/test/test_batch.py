@@ -69,9 +69,27 @@ def test_standard_output_holds_one_result_for_each_case(tmp_path, capsys, monkey
     monkeypatch.setattr("ta_language_planner.reader.Reader.load", noisy_load)
     cases = tmp_path / "cases.jsonl"
     cases.write_bytes(b"\r\n".join([line(id=0), b"{", b"", line(id="last")]))
-    assert main(["run", "--cases", str(cases)]) == 0
+    assert main(["run", "--cases", str(cases), "--jobs", "1"]) == 0
     results = [json.loads(text) for text in capsys.readouterr().out.splitlines()]
     assert [(r["id"], r["error_code"]) for r in results] == [(0, 3), (None, 1), ("last", 3)]
+
+
+def test_several_jobs_give_the_same_lines_as_one(tmp_path, capfd):
+    cases = tmp_path / "cases.jsonl"
+    cases.write_bytes(b"\n".join([line(id=0), b"{", line(id=2, task="put blue in the bowl")]))
+    printed = []
+    for jobs in "12":
+        assert main(["run", "--cases", str(cases), "--jobs", jobs]) == 0
+        printed.append([json.loads(text) for text in capfd.readouterr().out.splitlines()])
+    assert printed[0] == printed[1]
+    assert [(r["id"], r["error_code"]) for r in printed[1]] == [(0, 0), (None, 1), (2, 0)]
+
+
+def test_weights_that_the_jobs_cannot_read_are_one_line(tmp_path, capfd):
+    (cases := tmp_path / "cases.jsonl").write_bytes(line() + b"\n" + line())
+    assert main(["run", f"--cases={cases}", "--jobs=2", f"--policy-weights={tmp_path}"]) == 2
+    out, err = capfd.readouterr()
+    assert (out, err.count("\n")) == ("", 1) and str(tmp_path) in err
 
 
 def test_a_missing_file_is_one_line_on_standard_error(tmp_path, capsys):

@@ -1,14 +1,11 @@
 """The training passages, drawn once into a folder that runs can share."""
 
 import hashlib
-import os
 import pickle
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 from ta_core.documents import write_safely
@@ -21,6 +18,7 @@ from ta_tools.palme.tasks import language_table, tamp
 from ta_tools.palme.tasks.goals import goal_exchange
 from ta_tools.palme.tasks.questions import Asker
 from ta_tools.palme.tasks.scenes import cluttered
+from ta_tools.workers import cores, spread
 
 _CHUNK = 80
 
@@ -65,11 +63,7 @@ def corpus(
 
 def _write(path: Path, draw: Callable[[range], list[Passage]], count: int) -> None:
     chunks = [range(count)[start : start + _CHUNK] for start in range(0, count, _CHUNK)]
-    workers = min(len(os.sched_getaffinity(0)), len(chunks) // 4)
-    # A fork would copy this process's threads and its hold on the GPU.
-    with ProcessPoolExecutor(max(workers, 1), get_context("spawn")) as pool:
-        drawn = tqdm(
-            (pool.map if workers > 1 else map)(draw, chunks), path.stem, len(chunks), mininterval=5
-        )
-        passages = [passage for chunk in drawn for passage in chunk]
+    drawn = spread(draw, chunks, min(cores(), len(chunks) // 4))
+    chunk_by_chunk = tqdm(drawn, path.stem, len(chunks), mininterval=5)
+    passages = [passage for chunk in chunk_by_chunk for passage in chunk]
     write_safely(path, pickle.dumps(passages))
