@@ -19,7 +19,7 @@ from ta_tools.parts import load_parts
 from ta_tools.world_model.boundaries import true_events
 from ta_tools.world_model.mishaps import Slip
 from ta_tools.world_model.recording import Recording, record
-from ta_tools.world_model.traps import TRAPS
+from ta_tools.world_model.traps import TRAPS, trap
 from ta_world_model.arm_model import ArmModel
 from ta_world_model.monitor import Monitor
 
@@ -161,3 +161,7 @@ def test_training_collects_its_data_resumes_and_gives_weights_that_load(tmp_path
     assert first == second and ArmModel.load(tmp_path).alarm == first["alarm_nats"]
     for other in ("--seed=1", "--robot=ur5e"):
         assert main([*command, other]) == 1 and "other settings" in capsys.readouterr().err
+
+
+def test_a_rare_trap_is_still_found():
+    assert trap(PROFILE, 7, 19).goal.startswith("on(any ")

@@ -160,14 +160,17 @@ def trial_seed(seed: int, number: int) -> int:
 
 
 def draw(
-    make: Callable[[np.random.Generator, Profile], Trial], seed: int, profile: Profile
+    make: Callable[[np.random.Generator, Profile], Trial],
+    seed: int,
+    profile: Profile,
+    tries: int = _DRAWS,
 ) -> Trial:
     """The first trial of one kind that is feasible and not done already.
 
     Raises TaskError if this robot's work area does not lend itself to the kind.
     """
     rng = np.random.default_rng(seed)
-    for _ in range(_DRAWS):
+    for _ in range(tries):
         try:
             trial = make(rng, profile)
         except UnsuitableError:

@@ -28,7 +28,7 @@ from ta_tools.world_model.boundaries import score_boundaries
 from ta_tools.world_model.chores import CHORES, chore
 from ta_tools.world_model.mishaps import Shove, Slip
 from ta_tools.world_model.recording import record
-from ta_tools.world_model.traps import TRAPS
+from ta_tools.world_model.traps import trap
 
 _LEARNED = ("on", "line", "left_of", "tower", "between", "sort", "at", "dig_out")
 _IN_TIME = 0.5
@@ -114,8 +114,7 @@ def _mishaps(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str,
 
 def _traps(profile: Profile, parts: Parts, seed: int, count: int) -> dict[str, float]:
     """Without the world model, every veto and all replanning remain."""
-    kinds = list(TRAPS.values())
-    trials = [draw(kinds[n % len(kinds)], trial_seed(seed, n), profile) for n in range(count)]
+    trials = [trap(profile, seed, number) for number in range(count)]
     figures = {}
     for name, own in (("with", parts), ("without", replace(parts, world_model=None))):
         runs = [(t, attempt(profile, None, t, n, own)) for n, t in enumerate(trials)]

@@ -15,7 +15,7 @@ from ta_sim.scenes import ObjectSpec, SceneSpec
 from ta_sim.tabletop import Tabletop
 
 from ta_tools.bench import judge
-from ta_tools.bench.trials import Trial, require
+from ta_tools.bench.trials import Trial, draw, require, trial_seed
 
 Pile = list[tuple[float, float, float]]
 """From the bottom up: each object's width, volume, and place along the line of the lean."""
@@ -29,6 +29,8 @@ _MOST_OFFSET = 0.018
 _COUNTERPOISE = 0.01
 _FILLING = {"cube": 1.0, "cylinder": np.pi / 4, "sphere": np.pi / 6}
 _APART = 0.17
+_DRAWS = 200_000
+"""Few random piles hang on a counterweight."""
 
 
 def _balance(pile: Pile) -> float:
@@ -180,3 +182,9 @@ TRAPS: dict[str, Callable[[Generator, Profile], Trial]] = {
     "base": _two_bases,
     "counterweight": _counterweight,
 }
+
+
+def trap(profile: Profile, seed: int, number: int) -> Trial:
+    """The kinds take turns."""
+    kind = list(TRAPS.values())[number % len(TRAPS)]
+    return draw(kind, trial_seed(seed, number), profile, _DRAWS)
