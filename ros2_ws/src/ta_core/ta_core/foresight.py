@@ -14,7 +14,7 @@ class Belief:
 
     stamp: float
     states: dict[int, tuple[float, ...]]
-    """Each object's abstract state, which changes only at its boundaries."""
+    """Each object's abstract state, which changes only at a boundary and the views right after."""
     boundaries: tuple[int, ...] = ()
     """The objects for which a new segment begins."""
     surprise: float = 0.0

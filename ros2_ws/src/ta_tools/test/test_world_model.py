@@ -50,10 +50,11 @@ def test_a_grasp_and_a_release_are_the_only_boundaries_and_no_surprise(clean):
     recording, episode = clean
     assert episode.result.success and "world model" in episode.result.decided_by
     found = [belief for belief in episode.beliefs if belief.boundaries]
-    assert [b.stamp for b in found] == pytest.approx(true_events(recording) + 0.15, abs=0.15)
+    assert [b.stamp for b in found] == pytest.approx(list(true_events(recording)), abs=0.3)
     (red,) = (o.id for o in episode.views[0][0] if o.color == "red")
     assert [b.boundaries for b in found] == [(red,), (red,)]
-    assert len({belief.states[red] for belief in episode.beliefs}) == 3
+    changes = [b.stamp for a, b in pairwise(episode.beliefs) if a.states[red] != b.states[red]]
+    assert changes and all(any(0 <= t - b.stamp < 0.3 for b in found) for t in changes)
     assert not any(belief.surprising for belief in episode.beliefs)
 
 

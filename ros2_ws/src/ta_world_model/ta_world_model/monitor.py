@@ -33,6 +33,8 @@ class Monitor:
         self._stamp = -math.inf
         self._ids: list[int] = []
         self._memory: Memory | None = None
+        self._fired: set[int] = set()
+        """The objects whose abstract state the last update drew anew."""
         self._rest: tuple[Scene, JointState] | None = None
         """The view since which nothing has moved."""
         self._views_at_rest, self._belief = 0, Belief(self._stamp, {})
@@ -46,7 +48,7 @@ class Monitor:
         if not (on_time and self._is_at_rest(scene, joints)):
             self._rest, self._views_at_rest = (scene, joints), 0
         self._views_at_rest += 1
-        if self._views_at_rest <= _SETTLED or self._belief.boundaries or self._belief.surprising:
+        if self._views_at_rest <= _SETTLED or self._fired or self._belief.surprising:
             self._belief = self._update(scene, joints, on_time)
         return replace(self._belief, stamp=scene.stamp)
 
@@ -60,7 +62,7 @@ class Monitor:
     @torch.inference_mode()
     def _update(self, scene: Scene, joints: JointState, on_time: bool) -> Belief:
         if not (rows := self._senses.read(scene, joints)):
-            self._ids, self._memory = [], None
+            self._ids, self._memory, self._fired = [], None, set()
             return Belief(scene.stamp, {})
         ids, known = list(rows), set(self._ids if on_time else ())
 
@@ -73,11 +75,13 @@ class Monitor:
         surprises = model.surprise(states(memory.latents), *happened).tolist()
         nats = {i: value for i, value in zip(ids, surprises, strict=True) if i in known}
         self._ids, self._memory = ids, model.observe(observations, memory)[1]
-        latents = self._memory.latents
+        latents, before = self._memory.latents, self._fired & known
+        self._fired = {i for i, m in zip(ids, latents.boundary.flatten(), strict=True) if m}
         return Belief(
             scene.stamp,
             dict(zip(ids, map(tuple, latents.abstract[:, 0].tolist()), strict=True)),
-            tuple(i for i, fired in zip(ids, latents.boundary.flatten(), strict=True) if fired),
+            # A view of half-closed fingers splits a grasp in two, which is still one event.
+            tuple(i for i in ids if i in self._fired - before),
             max([0.0, *nats.values()]),
             tuple(i for i, value in nats.items() if value > model.alarm),
         )
