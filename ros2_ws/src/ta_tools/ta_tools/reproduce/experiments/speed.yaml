@@ -44,7 +44,7 @@ tables:
     | Milliseconds, as a service | Small | Large |
     |---|---|---|
     | `imagine`, one move | {small.imagine_ros_ms:,.0f} ({small_avx2.imagine_ros_ms:,.0f}) | {large.imagine_ros_ms:,.0f} ({large_avx2.imagine_ros_ms:,.0f}) |
-    | `find`, a new phrase | {small.find_ros_ms:,.0f} ({small_avx2.find_ros_ms:,.0f}) | {large.find_ros_ms:,.0f} ({large_avx2.find_ros_ms:,.0f}) |
+    | `find`, in a new scene | {small.find_ros_ms:,.0f} ({small_avx2.find_ros_ms:,.0f}) | {large.find_ros_ms:,.0f} ({large_avx2.find_ros_ms:,.0f}) |
     | `ask` about the picture | {small.ask_picture_ros_ms:,.0f} ({small_avx2.ask_picture_ros_ms:,.0f}) | {large.ask_picture_ros_ms:,.0f} ({large_avx2.ask_picture_ros_ms:,.0f}) |
     | The first `ask` about plain shapes, which loads its model | {small.first_ask_ros_ms:,.0f} ({small_avx2.first_ask_ros_ms:,.0f}) | {large.first_ask_ros_ms:,.0f} ({large_avx2.first_ask_ros_ms:,.0f}) |
     | The first `find` | {small.first_find_ros_ms:,.0f} ({small_avx2.first_find_ros_ms:,.0f}) | {large.first_find_ros_ms:,.0f} ({large_avx2.first_find_ros_ms:,.0f}) |
