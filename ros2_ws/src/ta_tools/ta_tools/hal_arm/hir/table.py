@@ -12,8 +12,8 @@ from ta_core.placement import Placer
 from ta_core.profile import Profile
 from ta_core.scene import CONTACT, Scene, SceneObject
 from ta_core.workspace import Workspace
-from ta_low_level.skills.grasps import near_hand
 from ta_low_level.hir.places import TABLE, Places
+from ta_low_level.skills.grasps import near_hand
 
 Mask = NDArray[np.bool_]
 _ROOM = 0.002
