@@ -199,6 +199,8 @@ def test_a_frozen_node_does_not_hang_the_goal(system, package):
     assert goal.result and result.error_code in (ErrorCode.NO_RESPONSE, ErrorCode.STALE_SENSOR)
     system.probe.let_pass(2.0)
     assert system.holds_still()
+    # A move that starts within seconds of a thaw can fail (docs/results.md, Faults).
+    system.client.spin_until(lambda: False, timeout=4.0)
 
 
 def test_an_instruction_goes_straight_to_the_low_level(system):
