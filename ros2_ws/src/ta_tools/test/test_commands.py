@@ -1,6 +1,7 @@
 """`up`, `do` and `demo` as a user runs them, and the ways in which they end."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -51,7 +52,9 @@ def started(domain, *words, module="ta_tools.cli"):
 def ended(process):
     """Its status and output, once it has ended without a traceback and left no process."""
     output = process.communicate(timeout=PATIENCE)[0]
-    assert "Traceback" not in output
+    # MuJoCo imports glfw, whose helper process complains if the node ends just then.
+    orphan = r'Traceback.*\n  File "<string>", line \d+, in <module>\nBrokenPipeError'
+    assert "Traceback" not in re.sub(orphan, "", output)
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
     return process.returncode, output
