@@ -1,6 +1,7 @@
 """The arguments that the launch files and `./ta up` share."""
 
 import ipaddress
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -114,6 +115,14 @@ def discovery_environment(discovery: str, peers: str = "") -> dict[str, str]:
         "ROS_AUTOMATIC_DISCOVERY_RANGE": discovery.upper(),
         "ROS_STATIC_PEERS": ";".join(addresses),
     }
+
+
+def graphics_environment() -> dict[str, str]:
+    """Only `ta_sim.rendering` opens OpenGL, and needs no window.
+
+    Left to itself, `import mujoco` loads glfw, through a process that outlives an early Ctrl-C.
+    """
+    return {"MUJOCO_GL": os.environ.get("MUJOCO_GL") or "disable"}
 
 
 def absolute_namespace(namespace: str) -> str:

@@ -12,7 +12,12 @@ from ta_core.profile import Profile, load_profile
 from ta_core.profile.camera import PoseSource
 from ta_sim.scenes import scene_for
 
-from ta_bringup.arguments import absolute_namespace, discovery_environment, with_defaults
+from ta_bringup.arguments import (
+    absolute_namespace,
+    discovery_environment,
+    graphics_environment,
+    with_defaults,
+)
 from ta_bringup.data import robot_path, scene_path
 
 WITH_LAUNCHER = ("setpriv", "--pdeathsig", "TERM")
@@ -99,10 +104,11 @@ def _stack(
     side = arguments["nodes"]
     common: Parameters = {"robot": str(robot), "viewpoint": viewpoint, "hardware": hardware}
     here = [p for p in nodes if side in ("all", "planner" if p in _PLANNER_NODES else "robot")]
+    discovery = discovery_environment(arguments["discovery"], arguments["peers"])
     return Stack(
         profile=profile,
         namespace=absolute_namespace(arguments["namespace"]),
-        environment=discovery_environment(arguments["discovery"], arguments["peers"]) | _ONE_THREAD,
+        environment=discovery | graphics_environment() | _ONE_THREAD,
         nodes={package: common | nodes[package] for package in here},
         hardware=hardware,
     )

@@ -17,6 +17,7 @@ from ta_ros import process
 from ta_ros.conversions import scene_from_msg
 from ta_ros.qos import NEWEST
 from ta_ros.stack_node import SetupError, StackNode
+from ta_ros.timers import every
 
 from ta_language_planner.asking.link import AskLink
 from ta_language_planner.executive import Executive, Planner
@@ -59,7 +60,7 @@ class PlannerNode(StackNode):
         self._world = WorldLink(self, self._on_belief, self._robot.now)
         if not self._piloted:
             self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
-        self.every(PERIOD, self._tick)
+        every(self, PERIOD, self._tick)
 
     def problem(self) -> str:
         return self._obstacle() or self._world.problem()

@@ -1,25 +1,17 @@
 """When the node takes its steps, and what time it is then."""
 
 from collections.abc import Callable
-from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rosgraph_msgs.msg import Clock
 from ta_ros.conversions import to_seconds
-from ta_ros.qos import NEWEST, take
+from ta_ros.qos import NEWEST, Gate, take
 from ta_ros.stack_node import StackNode
+from ta_ros.timers import every
 
 from ta_low_level.controller import Controller
 
 _IDLE_PERIOD = 0.2
 """Wall seconds between steps while there is nothing to do. A goal does not wait for one."""
-
-
-class _Gate(ReentrantCallbackGroup):
-    is_open = False
-
-    def can_execute(self, entity: Any) -> Any:
-        return self.is_open
 
 
 class Metronome:
@@ -31,9 +23,8 @@ class Metronome:
     def __init__(self, node: StackNode, step: Callable[[], None]) -> None:
         self.simulated = 0.0
         """Seconds on `/clock`, as last heard."""
-        self._step, self._hardware, self._gate = step, node.hardware, _Gate()
-        # A timer on the system's clock would stand still after that has jumped back.
-        self._timer = node.every(_IDLE_PERIOD, self._on_timer)
+        self._step, self._hardware, self._gate = step, node.hardware, Gate()
+        self._timer = every(node, _IDLE_PERIOD, self._on_timer)
         if not node.hardware:
             # A timer under `use_sim_time` would wake the node twice for each step.
             self._ticks = node.create_subscription(

@@ -26,6 +26,7 @@ from ta_ros.conversions import from_seconds, instruction_from_msg, scene_from_ms
 from ta_ros.frames.sight import Sight
 from ta_ros.qos import NEWEST, UNSERVED, take
 from ta_ros.stack_node import SetupError, StackNode
+from ta_ros.timers import every
 
 from ta_low_level.controller import Controller
 from ta_low_level.driver.connection import Connection
@@ -85,7 +86,7 @@ class LowLevelNode(StackNode):
         self.create_service(Trigger, "home", self._on_home, callback_group=slow)
         self.create_service(Trigger, "open_gripper", self._on_open_gripper, callback_group=slow)
         self._metronome = Metronome(self, self._step)
-        self._loading = self.every(_LOAD_POLL, self._serve_once_loaded)
+        self._loading = every(self, _LOAD_POLL, self._serve_once_loaded)
 
     def now(self) -> float:
         return super().now() if self.hardware else self._metronome.simulated

@@ -13,6 +13,7 @@ from ta_ros.conversions import scene_to_msg
 from ta_ros.frames.sight import Sight
 from ta_ros.qos import NEWEST
 from ta_ros.stack_node import SetupError, StackNode
+from ta_ros.timers import every
 
 from ta_perception.detector import Detector
 from ta_perception.naming.link import NamingLink
@@ -36,7 +37,7 @@ class PerceptionNode(StackNode):
         source = self.parameter("camera_pose", "", "Overrides the profile's `camera.pose_from`.")
         if self.hardware:
             self._calibrate(source)
-            self.every(_REPORT_PERIOD, self._report_blindness)
+            every(self, _REPORT_PERIOD, self._report_blindness)
         self._perception = Perception(self.profile, self._detector())
         self._naming = NamingLink(self, self._perception.glimpses)
         self._perceived = time.monotonic() + _DISCOVERY

@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from ta_core.profile import Profile
 from ta_core.signals import JointState
 
 from ta_ros.joints import JointInbox
+from ta_ros.timers import every
 
 KEPT = 2.0
 """Seconds: how far back a moment may lie."""
@@ -27,8 +27,7 @@ class JointHistory:
         """`on_news` is called whenever states have been fetched unasked."""
         self._inbox, self._on_news = JointInbox(node, profile, hardware), on_news
         self._states: deque[JointState] = deque()
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._timer = node.create_timer(_SELDOM / 1e9, self._on_timer, clock=steady)
+        self._timer = every(node, _SELDOM / 1e9, self._on_timer)
 
     def at(self, stamp: float) -> JointState:
         """Raises ValueError if the states before and after that moment are not both here."""

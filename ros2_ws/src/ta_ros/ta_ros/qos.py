@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from rclpy.callback_groups import CallbackGroup, ReentrantCallbackGroup
-from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
+
+from ta_ros.timers import every
 
 NEWEST = QoSProfile(depth=1)
 """For a stream in which each message outdates the last."""
@@ -21,12 +22,16 @@ QUEUED = QoSProfile(depth=10)
 _MATCH_PERIOD = 0.5
 
 
-class _Unserved(ReentrantCallbackGroup):
+class Gate(ReentrantCallbackGroup):
+    """While it is shut, its messages wait in their queues, and cost no Python."""
+
+    is_open = False
+
     def can_execute(self, entity: Any) -> Any:
-        return False
+        return self.is_open
 
 
-UNSERVED = _Unserved()
+UNSERVED = Gate()
 """The callback group of subscriptions that are read with `take`, and never wake the executor."""
 
 
@@ -74,7 +79,7 @@ class MatchedSubscription:
         self._group = group if callback else UNSERVED
         self._topic = node.resolve_topic_name(topic)
         self._subscription = self._subscribe(ReliabilityPolicy.RELIABLE)
-        node.create_timer(_MATCH_PERIOD, self._match, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        every(node, _MATCH_PERIOD, self._match)
 
     @property
     def reliability(self) -> ReliabilityPolicy:

@@ -3,23 +3,22 @@
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.exceptions import InvalidParameterTypeException
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.timer import Timer
 from ta_core.profile import load_profile
 
 from ta_ros.conversions import header
 from ta_ros.description import with_description
 from ta_ros.qos import QUEUED
+from ta_ros.timers import every
 
 _Value = TypeVar("_Value", str, int, float, bool)
 _DRIVER_PATIENCE = 60.0
@@ -45,7 +44,7 @@ class StackNode(Node):
         self._cycles: list[float] = []
         """Wall seconds that each has taken, since the last diagnostics."""
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", QUEUED)
-        self.every(1.0, self._publish_diagnostics)
+        every(self, 1.0, self._publish_diagnostics)
 
     def parameter(self, name: str, default: _Value, description: str) -> _Value:
         """Declare a parameter that is read once. Raises SetupError if its type is wrong."""
@@ -63,10 +62,6 @@ class StackNode(Node):
     def now(self) -> float:
         """Seconds of ROS time, which is the simulator's under `use_sim_time`."""
         return float(self.get_clock().now().nanoseconds / 1e9)
-
-    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
-        """Call back on wall time, which runs on even if `/clock` stops."""
-        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     @contextmanager
     def cycle(self, since: float | None = None) -> Iterator[None]:

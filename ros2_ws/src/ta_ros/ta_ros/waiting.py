@@ -6,9 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.task import Future
+
+from ta_ros.timers import every
 
 _POLL = 0.02
 _Result = TypeVar("_Result")
@@ -21,9 +22,7 @@ class Waiter:
         self._worker = ThreadPoolExecutor(1)
         self._sleepers: list[Future] = []
         self._finished = node.create_guard_condition(self._wake)
-        self._timer = node.create_timer(
-            _POLL, self._wake, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        self._timer = every(node, _POLL, self._wake)
 
     async def in_thread(self, job: Callable[[], _Result]) -> _Result:
         """Jobs run one at a time, in the order in which they came."""

@@ -11,6 +11,7 @@ from ta_interfaces.msg import Scene, Surprise
 from ta_ros import conversions
 from ta_ros.qos import NEWEST, QUEUED
 from ta_ros.stack_node import StackNode
+from ta_ros.timers import every
 from trajectory_msgs.msg import JointTrajectory
 
 from ta_sim.camera_driver import CameraDriver
@@ -52,7 +53,7 @@ class Bridge:
         self._commanded = 0.0
         self._pacer = Pacer(self._period, real_time)
         self._again = node.create_guard_condition(self._keep_pace)
-        node.every(self._period, self._keep_pace)
+        every(node, self._period, self._keep_pace)
 
     def reset(self, scene: SceneSpec, seed: int) -> None:
         self._sim.reset(scene, seed)

@@ -9,6 +9,7 @@ from ta_core.profile.driver import driver_of
 from ta_interfaces.srv import DisturbSim, ResetSim
 from ta_ros import process
 from ta_ros.stack_node import SetupError, StackNode
+from ta_ros.timers import every
 
 from ta_sim.bridge import Bridge
 from ta_sim.hardware.bridge import HardwareBridge
@@ -49,7 +50,7 @@ class SimNode(StackNode):
         self.create_service(ResetSim, "sim/reset", self._on_reset)
         self.create_service(DisturbSim, "sim/disturb", self._on_disturb)
         self._started = time.monotonic()
-        self.every(0.25, self._require_no_other_arm)
+        every(self, 0.25, self._require_no_other_arm)
 
     def close(self) -> None:
         if self._video:

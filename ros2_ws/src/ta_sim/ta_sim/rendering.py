@@ -58,7 +58,8 @@ def _open_gl(width: int, height: int) -> Any:
     MuJoCo picks its own when it is first imported, which is too early to give it a default.
     """
     headless = "cgl" if sys.platform == "darwin" else "egl" if find_library("EGL") else "osmesa"
-    backend = os.environ.get("MUJOCO_GL") or headless
+    chosen = os.environ.get("MUJOCO_GL", "")
+    backend = headless if chosen in ("", "disable") else chosen
     try:
         context = import_module(f"mujoco.{backend}").GLContext(width, height)
         context.make_current()

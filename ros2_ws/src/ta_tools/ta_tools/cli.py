@@ -4,11 +4,14 @@ Only the chosen command's module is imported, so that a light command never wait
 """
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
+
+from ta_bringup.arguments import graphics_environment
 
 COMMANDS = {
     "setup": "install what is missing, after which nothing needs a network",
@@ -57,6 +60,7 @@ def choose(
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    os.environ.update(graphics_environment())
     try:
         command, parser = choose("./ta", "ta_tools", COMMANDS, argv)
         return int(command.main(parser.parse_args(argv[1:])))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ta_bringup.data import robot_path
+from ta_core.cores import cores
 from ta_core.documents import DocumentError
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.instruction import TaskResult
@@ -26,7 +27,7 @@ from ta_tools.batch import run_task
 from ta_tools.launch_arguments import add_launch_arguments
 from ta_tools.options import positive_number
 from ta_tools.parts import PART_ARGUMENTS, Parts, folder, load_parts
-from ta_tools.workers import cores, spread
+from ta_tools.workers import spread
 
 _ARGUMENTS = ("robot", "viewpoint", *PART_ARGUMENTS)
 _MOST_JOBS = 4

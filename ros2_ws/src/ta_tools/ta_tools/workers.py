@@ -12,10 +12,6 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
-
-
 def spread(
     job: Callable[[_Item], _Result], items: Iterable[_Item], workers: int
 ) -> Iterator[_Result]:

@@ -1,7 +1,6 @@
 """`up`, `do` and `demo` as a user runs them, and the ways in which they end."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -15,6 +14,7 @@ import pytest
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from ta_bringup.data import robot_path
+from ta_bringup.nodes import simulated_stack
 from ta_core.errors import ErrorCode
 from ta_core.profile import load_profile
 from ta_language_planner.reader import Reader
@@ -52,9 +52,7 @@ def started(domain, *words, module="ta_tools.cli"):
 def ended(process):
     """Its status and output, once it has ended without a traceback and left no process."""
     output = process.communicate(timeout=PATIENCE)[0]
-    # MuJoCo imports glfw, whose helper process complains if the node ends just then.
-    orphan = r'Traceback.*\n  File "<string>", line \d+, in <module>\nBrokenPipeError'
-    assert "Traceback" not in re.sub(orphan, "", output)
+    assert "Traceback" not in output
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
     return process.returncode, output
@@ -74,6 +72,17 @@ def test_ctrl_c_during_the_imports_leaves_nothing(domain):
         time.sleep(0.3)
         os.killpg(up.pid, signal.SIGINT)
         assert ended(up)[0] == 0
+
+
+@pytest.mark.parametrize("package", ["ta_sim", "ta_perception", "ta_low_level", "ta_viz.web"])
+def test_a_nodes_imports_start_no_process_that_could_outlive_it(package):
+    script = (
+        "import sys\n"
+        "sys.addaudithook(lambda event, what: event == 'subprocess.Popen' and print(what[1]))\n"
+        f"import {package}.node"
+    )
+    environment = os.environ | simulated_stack({}).environment
+    assert not subprocess.check_output([sys.executable, "-c", script], env=environment)
 
 
 def test_ctrl_c_during_a_task_ends_the_goal_and_leaves_nothing(domain):

@@ -1,6 +1,5 @@
 """The image-text model. A picture and a text that fit have vectors with a high dot product."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from ta_core.cores import cores
 from ta_learning.hub import SIGLIP
 from ta_learning.pretrained import pretrained, pretrained_model
 from ta_learning.weights import load_weights, shipped
@@ -51,8 +51,8 @@ class Siglip:
 
     def see_all(self, glimpses: Sequence[Glimpse]) -> list[Vectors]:
         """Several at once, since a node gives torch a single thread and the user is waiting."""
-        cores = min(os.cpu_count() or 1, _MOST_CORES)
-        with ThreadPoolExecutor(max(cores // torch.get_num_threads(), 1)) as workers:
+        threads = min(cores(), _MOST_CORES) // torch.get_num_threads()
+        with ThreadPoolExecutor(max(threads, 1)) as workers:
             return list(workers.map(self.see, glimpses))
 
     @torch.inference_mode()

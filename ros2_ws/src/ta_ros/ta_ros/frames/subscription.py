@@ -9,8 +9,6 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo
 from ta_core.profile import Camera
@@ -19,7 +17,8 @@ from ta_core.signals import Array, Frame
 from ta_ros.clocks import ForeignClock
 from ta_ros.frames.decoder import Decoder, stamp_of
 from ta_ros.frames.messages import image_type
-from ta_ros.qos import MatchedSubscription
+from ta_ros.qos import Gate, MatchedSubscription
+from ta_ros.timers import every
 
 _KEPT = 4
 """Images of each kind that wait for their partner."""
@@ -56,7 +55,9 @@ class CameraSubscription:
         self._period = math.inf
         """The shortest time between two images of one topic."""
         self._used = -math.inf
-        self._gate = gate = _Gate(node, _SLACK / camera.rate)
+        self._gate = gate = Gate()
+        self._opener = every(node, _SLACK / camera.rate, self._open_gate)
+        self._open_gate()
         for topic in camera.topics[2:]:
             MatchedSubscription(node, CameraInfo, topic, partial(self._on_info, topic), group=gate)
         for topic in self._images:
@@ -122,29 +123,12 @@ class CameraSubscription:
             self.fault, self._used, self.arrived = "", stamp, arrived
             # Only a real camera's stamps are sure to keep pace with the wall clock.
             if self._clock and 2 * self._period < 1 / self._camera.rate:
-                self._gate.shut()
+                self._gate.is_open = False
+                self._opener.reset()
             self._callback(replace(frame, stamp=stamp))
 
-
-class _Gate(ReentrantCallbackGroup):
-    """While it is shut, messages replace one another in their queues, and cost no Python."""
-
-    def __init__(self, node: Node, seconds: float) -> None:
-        super().__init__()
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._opener = node.create_timer(seconds, self._open, clock=steady, autostart=False)
-        self._is_open = True
-
-    def can_execute(self, entity: Any) -> Any:
-        return self._is_open
-
-    def shut(self) -> None:
-        """For its `seconds`."""
-        self._is_open = False
-        self._opener.reset()
-
-    def _open(self) -> None:
-        self._is_open = True
+    def _open_gate(self) -> None:
+        self._gate.is_open = True
         self._opener.cancel()
 
 

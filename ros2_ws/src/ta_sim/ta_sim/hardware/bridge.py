@@ -12,6 +12,7 @@ from ta_interfaces.srv import InjectFault
 from ta_ros.conversions import header, scene_to_msg
 from ta_ros.qos import LATCHED, QUEUED, UNSERVED, take
 from ta_ros.stack_node import SetupError, StackNode
+from ta_ros.timers import every
 from trajectory_msgs.msg import JointTrajectory
 
 from ta_sim.hardware.camera import LateCamera
@@ -68,7 +69,7 @@ class HardwareBridge:
         if driver.needs_control_msgs:
             self._serve_actions()
         node.create_service(InjectFault, "sim/fault", self._on_fault)
-        node.every(_PERIOD, self._tick)
+        every(node, _PERIOD, self._tick)
 
     def reset(self, scene: SceneSpec, seed: int) -> None:
         self._cell.reset(scene, seed)

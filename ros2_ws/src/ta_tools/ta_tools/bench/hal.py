@@ -5,11 +5,11 @@ the file that `./ta train hal --stages compare` wrote.
 """
 
 import argparse
-import os
 import time
 from pathlib import Path
 
 import numpy as np
+from ta_core.cores import cores
 from ta_learning.weights import load_weights
 from ta_sim.clevr.episodes import Episodes
 from ta_sim.clevr.physics import PUSHES, Worlds
@@ -69,7 +69,7 @@ def _in_the_papers_world(args: argparse.Namespace) -> dict[str, float]:
         "systematic_ratio": held_out / comparisons.mean(runs, "state"),
         "high_level_min": min(solved.values()),
         **{f"high_level_{task}": share for task, share in solved.items()},
-        "labelled_steps_per_s": _speed(args.seed, os.cpu_count() or 1)[0],
+        "labelled_steps_per_s": _speed(args.seed, cores())[0],
         "labelled_steps_per_core_s": _speed(args.seed, 1)[1],
     }
     if sentences:

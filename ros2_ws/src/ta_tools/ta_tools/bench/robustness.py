@@ -2,15 +2,13 @@
 
 import argparse
 import math
-import os
 import re
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean, median
 
 from ta_bringup.nodes import real_stack
+from ta_core.cores import cores
 from ta_sim.hardware.topics import NO_ACTIONS, has_actions
 
 from ta_tools.calibration.trial import calibration_mm
@@ -20,6 +18,7 @@ from ta_tools.robustness.campaign import Campaign
 from ta_tools.robustness.memory import memory_growth
 from ta_tools.robustness.mishaps import MISHAPS
 from ta_tools.robustness.trials import Record
+from ta_tools.workers import spread
 
 _ROBOTS = ("panda", "ur5", "so101")
 _MOST_JOBS = 4
@@ -44,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = f"of fault: {', '.join(MISHAPS)}"
     parser.add_argument("--kinds", nargs="+", choices=MISHAPS, metavar="KIND", help=kinds)
     parser.add_argument("--only", nargs="+", default=(), help="trials to run again: task3 fault12")
-    jobs = min(len(os.sched_getaffinity(0)), _MOST_JOBS)
+    jobs = min(cores(), _MOST_JOBS)
     parser.add_argument(
         "--jobs", type=positive_number, default=jobs, help="launches side by side; one a core"
     )
@@ -87,9 +86,8 @@ def _on_the_wall_clock(args: argparse.Namespace, tasks: int, faults: int) -> dic
         for robot in args.robots
     ]
     records: dict[str, dict[str, Record]] = {robot: {} for robot in args.robots}
-    with ProcessPoolExecutor(args.jobs, get_context("spawn")) as pool:
-        for campaign, found in zip(campaigns, pool.map(Campaign.run, campaigns), strict=True):
-            records[campaign.robot] |= found
+    for campaign, found in zip(campaigns, spread(Campaign.run, campaigns, args.jobs), strict=True):
+        records[campaign.robot] |= found
     return summarise(records) | {"used_actions": has_actions()}
 
 

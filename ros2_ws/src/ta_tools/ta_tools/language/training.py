@@ -1,7 +1,6 @@
 """Tunes a causal language model to write goals, then calibrates its confidence."""
 
 import functools
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -17,6 +16,7 @@ from peft import (
     set_peft_model_state_dict,
 )
 from scipy.optimize import minimize
+from ta_core.cores import cores
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.grammar import parse
 from ta_language_planner.codec import Codec
@@ -46,7 +46,7 @@ def with_adapter(model: PreTrainedModel, config: PlannerConfig) -> PeftModel:
 
 
 def loader_workers(model: PreTrainedModel) -> int:
-    return min(3, os.cpu_count() or 1) if model.device.type == "cuda" else 0
+    return min(3, cores()) if model.device.type == "cuda" else 0
 
 
 def train(config: PlannerConfig, folder: Path, own: Sequence[Sentence] = ()) -> dict[str, float]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from ta_core.cores import cores
 from ta_core.documents import write_safely
 from ta_core.workspace import Workspace
 from tqdm import tqdm
@@ -18,7 +19,7 @@ from ta_tools.palme.tasks import language_table, tamp
 from ta_tools.palme.tasks.goals import goal_exchange
 from ta_tools.palme.tasks.questions import Asker
 from ta_tools.palme.tasks.scenes import cluttered
-from ta_tools.workers import cores, spread
+from ta_tools.workers import spread
 
 _CHUNK = 80
 

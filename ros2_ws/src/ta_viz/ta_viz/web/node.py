@@ -18,6 +18,7 @@ from ta_ros.frames.subscription import CameraSubscription
 from ta_ros.joints import JointInbox
 from ta_ros.qos import LATCHED
 from ta_ros.stack_node import StackNode
+from ta_ros.timers import every
 from visualization_msgs.msg import MarkerArray
 
 from ta_viz.web.panel import Panel
@@ -57,7 +58,7 @@ class WebNode(StackNode):
 
         self._watching, panel = True, self._panel
         self._stage = Stage(self._server, self.profile)
-        self.every(_PERIOD, partial(self._tick, JointInbox(self, self.profile, self.hardware)))
+        every(self, _PERIOD, partial(self._tick, JointInbox(self, self.profile, self.hardware)))
         CameraSubscription(self, self.profile.camera, lambda frame: panel.show_picture(frame.color))
         self.create_subscription(MarkerArray, "markers", self._stage.show_markers, LATCHED)
         self.create_subscription(
