@@ -188,7 +188,7 @@ def test_stop_latches_until_resume(system):
 
 
 @pytest.mark.parametrize("package", ["ta_low_level", "ta_sim"])
-def test_a_frozen_node_does_not_hang_the_goal(system, package):
+def test_a_frozen_node_neither_hangs_the_goal_nor_spoils_the_next(system, package):
     goal, process = system.set_moving(), system.processes.by_package[package]
     process.send_signal(signal.SIGSTOP)
     try:
@@ -199,8 +199,9 @@ def test_a_frozen_node_does_not_hang_the_goal(system, package):
     assert goal.result and result.error_code in (ErrorCode.NO_RESPONSE, ErrorCode.STALE_SENSOR)
     system.probe.let_pass(2.0)
     assert system.holds_still()
-    # A move that starts within seconds of a thaw can fail (docs/results.md, Faults).
-    system.client.spin_until(lambda: False, timeout=4.0)
+    # Messages are lost as a node thaws, and must not hold up the commands that follow them.
+    result = system.do(TASK)
+    assert result.success, result.message
 
 
 def test_an_instruction_goes_straight_to_the_low_level(system):
