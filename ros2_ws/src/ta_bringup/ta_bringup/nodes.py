@@ -104,11 +104,13 @@ def _stack(
     side = arguments["nodes"]
     common: Parameters = {"robot": str(robot), "viewpoint": viewpoint, "hardware": hardware}
     here = [p for p in nodes if side in ("all", "planner" if p in _PLANNER_NODES else "robot")]
-    discovery = discovery_environment(arguments["discovery"], arguments["peers"])
+    environment = discovery_environment(arguments["discovery"], arguments["peers"])
+    if is_plugin(arguments["policy"]):
+        environment["TA_OWN_POLICY"] = "1"  # The low level then reads the camera.
     return Stack(
         profile=profile,
         namespace=absolute_namespace(arguments["namespace"]),
-        environment=discovery | graphics_environment() | _ONE_THREAD,
+        environment=environment | graphics_environment() | _ONE_THREAD,
         nodes={package: common | nodes[package] for package in here},
         hardware=hardware,
     )

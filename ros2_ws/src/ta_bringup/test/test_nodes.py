@@ -29,6 +29,11 @@ def test_the_world_model_is_in_every_preset_unless_it_is_turned_off():
     assert "ta_world_model" not in simulated_stack({"world_model": "false"}).nodes
 
 
+def test_the_low_level_is_told_when_it_will_read_images():
+    assert "TA_OWN_POLICY" in simulated_stack({"policy": "mine.policy:Policy"}).environment
+    assert "TA_OWN_POLICY" not in simulated_stack({}).environment
+
+
 def test_only_the_argument_opens_dds_to_the_network(monkeypatch):
     variable = "ROS_AUTOMATIC_DISCOVERY_RANGE"
     monkeypatch.setenv(variable, "SUBNET")

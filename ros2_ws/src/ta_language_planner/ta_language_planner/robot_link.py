@@ -6,16 +6,14 @@ from collections import deque
 
 import rclpy
 from builtin_interfaces.msg import Time
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
 from ta_ros.conversions import from_seconds, to_seconds
-from ta_ros.qos import UNSERVED, take
+from ta_ros.qos import LOSSY, UNSERVED, take
 from ta_ros.stack_node import StackNode
 
 _BEAT = 0.02
 _WINDOW = 10
 """Of how many heartbeats the least delayed one sets the clock. At rest, five come a second."""
-_LOSSY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class RobotLink:
@@ -25,15 +23,15 @@ class RobotLink:
         self._node = node
         self._offsets: deque[float] = deque(maxlen=_WINDOW)
         if node.hardware:
-            node.create_subscription(Time, "heartbeat", self._on_heartbeat, _LOSSY)
-            self._out = node.create_publisher(Time, "planner_heartbeat", _LOSSY)
+            node.create_subscription(Time, "heartbeat", self._on_heartbeat, LOSSY)
+            self._out = node.create_publisher(Time, "planner_heartbeat", LOSSY)
             self._closed = threading.Event()
             self._beating = threading.Thread(target=self._beat, daemon=True)
             self._beating.start()
         else:
             # Under `use_sim_time`, each of its ticks would wake the node.
             self._clock = node.create_subscription(
-                Clock, "/clock", lambda _: None, _LOSSY, callback_group=UNSERVED
+                Clock, "/clock", lambda _: None, LOSSY, callback_group=UNSERVED
             )
             self._simulated = 0.0
 

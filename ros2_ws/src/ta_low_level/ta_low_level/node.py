@@ -1,5 +1,6 @@
 """`follow_instruction` and the arm's services in, the driver's commands and a `heartbeat` out."""
 
+import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +25,7 @@ from ta_ros import process
 from ta_ros.action_server import SingleGoalServer
 from ta_ros.conversions import from_seconds, instruction_from_msg, scene_from_msg
 from ta_ros.frames.sight import Sight
-from ta_ros.qos import NEWEST, UNSERVED, take
+from ta_ros.qos import LOSSY, NEWEST, UNSERVED, take
 from ta_ros.stack_node import SetupError, StackNode
 from ta_ros.timers import every
 
@@ -73,8 +74,9 @@ class LowLevelNode(StackNode):
         self._status = ALL_WELL
         self._feedback_due = 0.0
         self._heartbeat_out = self.create_publisher(Time, "heartbeat", NEWEST)
+        # To acknowledge a scene is to write to perception, which can stall if that has just died.
         self._scenes = self.create_subscription(
-            msg.Scene, "scene", lambda _: None, NEWEST, callback_group=UNSERVED
+            msg.Scene, "scene", lambda _: None, LOSSY, callback_group=UNSERVED
         )
         self._beats = self.create_subscription(
             Time, "planner_heartbeat", lambda _: None, _BEATS, callback_group=UNSERVED
@@ -219,7 +221,8 @@ class LowLevelNode(StackNode):
 
 
 def main() -> None:
-    process.run(LowLevelNode, "server")
+    # DDS is set up before any parameter can be read, so the table of nodes tells this apart.
+    process.run(LowLevelNode, "server", reads_images="TA_OWN_POLICY" in os.environ)
 
 
 if __name__ == "__main__":

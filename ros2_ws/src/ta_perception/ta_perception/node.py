@@ -1,4 +1,4 @@
-"""Camera and joint states in, `scene` and `tokens` out; and the services that name objects."""
+"""Camera and joint states in, `scene`, `tokens` and `picture` out; and the naming services."""
 
 import time
 from pathlib import Path
@@ -18,6 +18,7 @@ from ta_ros.timers import every
 from ta_perception.detector import Detector
 from ta_perception.naming.link import NamingLink
 from ta_perception.perception import Perception
+from ta_perception.picture_publisher import PicturePublisher
 from ta_perception.token_publisher import TokenPublisher
 
 _SILENCE = 0.6
@@ -45,6 +46,7 @@ class PerceptionNode(StackNode):
         weights = self.parameter("palme_weights", "", "A folder of encoders; empty is the shipped.")
         encoder = self.parameter("encoder", "state", "Which of them makes `tokens`.")
         self._tokens_out = TokenPublisher(self, Path(weights) if weights else None, encoder)
+        self._picture_out = PicturePublisher(self)
         self._sight = Sight(self, self.profile, self._perceive, self.hardware)
 
     def problem(self) -> str:
@@ -76,6 +78,7 @@ class PerceptionNode(StackNode):
             scene = self._perception.update(frame, joints)
             self._scene_out.publish(scene_to_msg(scene, self.profile.frame))
             self._tokens_out.publish(scene, frame)
+            self._picture_out.publish(frame)
         self._perceived = time.monotonic()
 
     def _blindness(self) -> str:
@@ -94,7 +97,7 @@ class PerceptionNode(StackNode):
 
 
 def main() -> None:
-    process.run(PerceptionNode)
+    process.run(PerceptionNode, reads_images=True)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,12 @@ _PROMPT_REPAIR = f"""
 """
 """A lost message holds up all later ones on its topic until the writer asks what has arrived.
 By default it asks every 3 s: too seldom for a hold, a `stop` or the next part of a trajectory."""
-_END = "</profiles>"
+_UDP_ALONE = "<defaultUnicastLocatorList><locator><udpv4/></locator></defaultUnicastLocatorList>"
+"""Listening on shared memory has its dangers. A process that is halted for a second or two can
+come back deaf for good, and can stall those that write to it for a second. Only images need it."""
+_NO_ROLE = """<profiles>
+  <participant profile_name="plain" is_default_profile="true"><rtps></rtps></participant>
+</profiles>"""
 
 
 def profile_path(name: Name) -> str:
@@ -32,14 +37,17 @@ def profile_path(name: Name) -> str:
 
 
 @contextmanager
-def dds_profile(name: Name | None) -> Iterator[None]:
+def dds_profile(name: Name | None, reads_images: bool) -> Iterator[None]:
     """Around the making of a process's first node, when Fast DDS reads it. A user's own wins."""
     if PROFILE_VARIABLE in os.environ:
         yield
         return
-    role = Path(profile_path(name)).read_text() if name else f"<profiles>{_END}"
+    text = Path(profile_path(name)).read_text() if name else _NO_ROLE
+    text = text.replace("</profiles>", f"{_PROMPT_REPAIR}</profiles>")
+    if not reads_images:
+        text = text.replace("</rtps>", f"{_UDP_ALONE}</rtps>")
     with NamedTemporaryFile("w", suffix=".xml") as file:
-        print(role.replace(_END, _PROMPT_REPAIR + _END), file=file, flush=True)
+        print(text, file=file, flush=True)
         os.environ[PROFILE_VARIABLE] = file.name
         try:
             yield

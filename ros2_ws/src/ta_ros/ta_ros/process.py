@@ -20,13 +20,15 @@ _FAREWELL = 0.15
 """Seconds of spinning after `close`, in which last commands and results go out."""
 
 
-def run(make_node: Callable[[], StackNode], dds: Name | None = None) -> NoReturn:
+def run(
+    make_node: Callable[[], StackNode], dds: Name | None = None, reads_images: bool = False
+) -> NoReturn:
     """Spin a node until it is asked to stop. A bad parameter or file ends it with one line."""
     stop = StopRequest()
     # rclpy's own handlers would end the context before the node could send a last command.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        with dds_profile(dds):
+        with dds_profile(dds, reads_images):
             node = make_node()
     except (SetupError, DocumentError) as error:
         sys.exit(f"error: {error}")

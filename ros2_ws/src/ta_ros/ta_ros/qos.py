@@ -15,6 +15,8 @@ from ta_ros.timers import every
 
 NEWEST = QoSProfile(depth=1)
 """For a stream in which each message outdates the last."""
+LOSSY = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""The same, where nothing may be sent again, nor acknowledged."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """For a state that a late subscriber needs too."""
 QUEUED = QoSProfile(depth=10)

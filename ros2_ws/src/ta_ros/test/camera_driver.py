@@ -19,7 +19,7 @@ from ta_ros.stop_request import StopRequest
 camera = load_profile(robot_path("panda")).camera
 stop = StopRequest()
 rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-with dds_profile("large_images"):
+with dds_profile("large_images", reads_images=False):
     node = rclpy.create_node("camera_driver")
 qos = QoSProfile(depth=1, reliability=ReliabilityPolicy[sys.argv[1]])
 topics = ((Image, camera.color_topic), (Image, camera.depth_topic), (CameraInfo, camera.info_topic))

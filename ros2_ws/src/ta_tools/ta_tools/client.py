@@ -41,7 +41,7 @@ class Client:
             domain_id=domain,
             signal_handler_options=SignalHandlerOptions.NO,
         )
-        with dds_profile("client"):
+        with dds_profile("client", reads_images=True):
             self.node = rclpy.create_node(
                 f"ta_client_{uuid.uuid4().hex[:8]}",
                 namespace=namespace,

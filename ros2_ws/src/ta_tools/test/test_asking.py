@@ -62,6 +62,7 @@ def test_the_nodes_name_and_discuss_an_everyday_thing(tmp_path, monkeypatch):
         reply = client.call(Ask, "ask", PATIENCE, question="what color is the teapot?")
         assert (reply.error_code, reply.message) == (ErrorCode.NO_SUCH_OBJECT, "I see no teapot.")
         assert client.node.count_subscribers("/tokens") == 0
+        assert client.spin_until(lambda: not client.node.count_subscribers("/picture"), PATIENCE)
 
         domain = f"ROS_DOMAIN_ID={client.node.context.get_domain_id()}"
         look = ["env", domain, sys.executable, "-m", "ta_tools.cli", "look", "--save-frame"]

@@ -1,11 +1,13 @@
 """The six nodes, as separate processes, over DDS, with the shipped language model."""
 
 import math
+import os
 import signal
 import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -202,6 +204,16 @@ def test_a_frozen_node_neither_hangs_the_goal_nor_spoils_the_next(system, packag
     # Messages are lost as a node thaws, and must not hold up the commands that follow them.
     result = system.do(TASK)
     assert result.success, result.message
+
+
+def test_only_the_node_that_reads_images_listens_on_shared_memory(system):
+    def listens(pid):
+        """Fast DDS holds a lock file for each such port."""
+        files = (Path(os.path.realpath(fd)) for fd in Path(f"/proc/{pid}/fd").iterdir())
+        return any(file.match("/dev/shm/*_port*_el") for file in files)
+
+    nodes = system.processes.by_package
+    assert [package for package in nodes if listens(nodes[package].pid)] == ["ta_perception"]
 
 
 def test_an_instruction_goes_straight_to_the_low_level(system):

@@ -6,12 +6,13 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rclpy.callback_groups import ReentrantCallbackGroup
+from sensor_msgs.msg import CompressedImage
 from ta_core.errors import ErrorCode, TaskError
 from ta_core.loading import for_good
 from ta_core.scene import Scene
-from ta_core.signals import Frame
 from ta_interfaces.srv import Ask
-from ta_ros.frames.subscription import CameraSubscription
+from ta_ros.frames.pixels import read_color
+from ta_ros.qos import NEWEST
 from ta_ros.stack_node import StackNode
 from ta_ros.waiting import Waiter
 
@@ -36,8 +37,6 @@ class AskLink:
         """`scene` gives the newest that the node has."""
         self._node, self._palme, self._scene = node, palme, scene
         self._waiter = Waiter(node)
-        self._camera: CameraSubscription | None = None
-        self._frame: Frame | None = None
         # In a group of its own, so that the node runs on while a question waits.
         node.create_service(Ask, "ask", self._on_ask, callback_group=ReentrantCallbackGroup())
 
@@ -83,22 +82,24 @@ class AskLink:
         return replace(told, answered_by=EMBODIED)
 
     async def _from_picture(self, question: str, premises: Sequence[str]) -> Answer:
-        camera = self._node.profile.camera
-        self._camera = self._camera or CameraSubscription(self._node, camera, self._on_frame)
         model = await self._waiter.in_thread(_picture_model)
-        await self._clear_scene()
-        old = self._frame
-        if (
-            not await self._waiter.until(lambda: self._frame is not old, _PATIENCE)
-            or not self._frame
-        ):
-            cause = self._camera.silence(_PATIENCE)
-            raise TaskError(ErrorCode.STALE_SENSOR, f"I get no picture: {cause}.")
-        color = self._frame.color
+        color = read_color(await self._clear_picture())
         return await self._waiter.in_thread(lambda: model.answer(question, premises, color))
 
-    def _on_frame(self, frame: Frame) -> None:
-        self._frame = frame
+    async def _clear_picture(self) -> CompressedImage:
+        """The next one with the arm out of the way."""
+        pictures: list[CompressedImage] = []
+        listener = self._node.create_subscription(
+            CompressedImage, "picture", pictures.append, NEWEST
+        )
+        try:
+            await self._clear_scene()
+            pictures.clear()
+            if not await self._waiter.until(lambda: pictures, _PATIENCE):
+                raise _blind(None)
+            return pictures[0]
+        finally:
+            self._node.destroy_subscription(listener)
 
     async def _clear_scene(self) -> Scene:
         """The next one with the arm out of the way."""

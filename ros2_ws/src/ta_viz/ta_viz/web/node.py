@@ -118,7 +118,7 @@ class WebNode(StackNode):
 
 
 def main() -> None:
-    process.run(WebNode)
+    process.run(WebNode, reads_images=True)
 
 
 if __name__ == "__main__":
