@@ -26,10 +26,11 @@ from ta_language_planner.palme.link import PalmeLink
 from ta_language_planner.planners import load_planner
 from ta_language_planner.reading import GoalReader
 from ta_language_planner.robot_link import RobotLink
-from ta_language_planner.task_server import PERIOD, TaskServer, patience
+from ta_language_planner.task_server import TaskServer, patience
 from ta_language_planner.world_link import WorldLink
 
 _PLANNERS = ("search", "palme", "dqn")
+_LOAD_POLL = 0.1
 
 
 class PlannerNode(StackNode):
@@ -54,13 +55,15 @@ class PlannerNode(StackNode):
         self._low_level: ActionClient = ActionClient(self, FollowInstruction, "follow_instruction")
         self._scene: Scene | None = None
         self._tasks: TaskServer | None = None
-        self._palme = PalmeLink(self, palme_weights)
+        self._palme = PalmeLink(self, palme_weights, self._see if self._piloted else lambda _: None)
         self._asking = AskLink(self, self._palme, lambda: self._scene)
         self._namer, self._robot = NamerLink(self), RobotLink(self)
         self._world = WorldLink(self, self._on_belief, self._robot.now)
         if not self._piloted:
-            self.create_subscription(msg.Scene, "scene", self._on_scene, NEWEST)
-        every(self, PERIOD, self._tick)
+            self.create_subscription(
+                msg.Scene, "scene", lambda m: self._see(scene_from_msg(m)), NEWEST
+            )
+        self._starting = every(self, _LOAD_POLL, self._serve_once_ready)
 
     def problem(self) -> str:
         return self._obstacle() or self._world.problem()
@@ -80,8 +83,8 @@ class PlannerNode(StackNode):
             self._tasks.close()
         self._robot.close()
 
-    def _on_scene(self, message: msg.Scene) -> None:
-        self._scene = scene_from_msg(message)
+    def _see(self, scene: Scene) -> None:
+        self._scene = scene
         if self._tasks:
             self._tasks.scene = self._scene
             self._tasks.step()
@@ -90,22 +93,20 @@ class PlannerNode(StackNode):
         if self._tasks:
             self._tasks.notice(belief)
 
-    def _tick(self) -> None:
-        if self._piloted and self._palme.newest:
-            self._scene = self._palme.newest.scene
-        if self._tasks:
-            self._tasks.scene = self._scene
-            self._tasks.tick()
-        elif self._reader.done():
-            reader = self._reader.result()
-            if not self._obstacle():
-                parts = self.profile, reader, self._planner(), self._world, self._namer
-                executive = partial(Executive, *parts, self._confirm, patience(self))
-                self._tasks = TaskServer(
-                    self, executive, self._low_level, self._robot.now, self._namer.forget
-                )
-                self._tasks.scene = self._scene
-                self.get_logger().info("Ready for tasks.")
+    def _serve_once_ready(self) -> None:
+        if not self._reader.done():
+            return
+        reader = self._reader.result()
+        if self._obstacle():
+            return
+        self._starting.cancel()
+        parts = self.profile, reader, self._planner(), self._world, self._namer
+        executive = partial(Executive, *parts, self._confirm, patience(self))
+        self._tasks = TaskServer(
+            self, executive, self._low_level, self._robot.now, self._namer.forget
+        )
+        self._tasks.scene = self._scene
+        self.get_logger().info("Ready for tasks.")
 
     def _planner(self) -> Planner:
         folder = self._own_weights if is_plugin(self._kind) else self._dqn_weights

@@ -17,10 +17,11 @@ from ta_ros.action_server import SingleGoalServer
 from ta_ros.conversions import instruction_to_msg, progress_to_msg
 from ta_ros.qos import LATCHED, QUEUED
 from ta_ros.stack_node import StackNode
+from ta_ros.timers import every
 
 from ta_language_planner.executive import Executive
 
-PERIOD = 0.1
+_PERIOD = 0.1
 _AWAY = 1.0
 _PATIENCE, _HARDWARE_PATIENCE = 10.0, 2.5
 """Seconds for which the low level, the camera or the clock may be silent. A simulated world slows
@@ -48,27 +49,14 @@ class TaskServer:
         self._executive = self._new_executive()
         self._sent: SentGoal | None = None
         self._progress = Progress()
-        self._now, self._stalled = clock(), 0.0
-        self._ticked = time.monotonic()
+        self._now = self._stalled = self._ticked = 0.0
+        self._ticks = every(node, _PERIOD, self._tick, started=False)
         self._instruction_out = node.create_publisher(msg.Instruction, "instruction", QUEUED)
         self._progress_out = node.create_publisher(msg.TaskProgress, "progress", LATCHED)
         node.create_service(SetBool, "confirm", self._on_confirm)
         self._server = SingleGoalServer(
             node, ExecuteTask, "execute_task", self._submit, self._cancel
         )
-
-    def tick(self) -> None:
-        """Every `PERIOD` of wall time. Ticks are counted, so a slow step is no stopped clock."""
-        away, self._ticked = time.monotonic() - self._ticked, time.monotonic()
-        if away > _AWAY:
-            return  # Views have piled up meanwhile, and must be read before any is missed.
-        now = self._clock()
-        self._stalled, self._now = self._stalled + PERIOD if now == self._now else 0.0, now
-        if self._server.active and self._stalled > _PATIENCE:
-            self._fail(ErrorCode.STALE_SENSOR, "The clock stands still. Check the simulator.")
-        self.step()
-        # Even when nothing changes, or `ros2 action send_goal` would not pass Ctrl-C on.
-        self._report()
 
     def notice(self, belief: Belief) -> None:
         self._executive.notice(belief)
@@ -87,6 +75,22 @@ class TaskServer:
         self._abandon()
         self._server.close(Outcome(ErrorCode.STOPPED, "The planner was shut down."))
 
+    def _tick(self) -> None:
+        """While there is a goal. Ticks are counted, so a slow step is no stopped clock."""
+        if not self._server.active:
+            self._ticks.cancel()
+            return
+        away, self._ticked = time.monotonic() - self._ticked, time.monotonic()
+        if away > _AWAY:
+            return  # Views have piled up meanwhile, and must be read before any is missed.
+        now = self._clock()
+        self._stalled, self._now = self._stalled + _PERIOD if now == self._now else 0.0, now
+        if self._stalled > _PATIENCE:
+            self._fail(ErrorCode.STALE_SENSOR, "The clock stands still. Check the simulator.")
+        self.step()
+        # Even when nothing changes, or `ros2 action send_goal` would not pass Ctrl-C on.
+        self._report()
+
     def _advance(self, now: float) -> None:
         executive = self._executive
         if self._sent and (outcome := self._sent.poll()):
@@ -102,6 +106,8 @@ class TaskServer:
             self._server.finish(result, subgoals=result.subgoals)
 
     def _submit(self, goal: ExecuteTask.Goal) -> None:
+        self._stalled, self._ticked = 0.0, time.monotonic()
+        self._ticks.reset()
         self._on_task()
         self._executive.submit(self._clock(), goal.task, goal.dry_run)
         self._publish_progress()

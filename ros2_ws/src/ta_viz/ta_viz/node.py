@@ -33,7 +33,8 @@ class VizNode(StackNode):
 
     def _on_scene(self, message: msg.Scene) -> None:
         self._scene = scene_from_msg(message)
-        self._draw()
+        if self._markers_out.get_subscription_count():
+            self._draw()
 
     def _on_progress(self, message: msg.TaskProgress) -> None:
         self._progress = progress_from_msg(message)

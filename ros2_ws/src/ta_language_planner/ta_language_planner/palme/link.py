@@ -3,6 +3,7 @@
 Nothing is loaded and nothing is subscribed to until a question or a task needs the model.
 """
 
+from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -20,11 +21,12 @@ from ta_language_planner.palme.sentence import Writer
 
 
 class PalmeLink:
-    def __init__(self, node: StackNode, weights: str) -> None:
+    def __init__(self, node: StackNode, weights: str, on_scene: Callable[[Scene], None]) -> None:
+        """`on_scene` is handed the scene that comes with each message of tokens."""
         self.newest: Tokens | None = None
         self.fault = ""
         """Why perception sends no tokens, if it says so."""
-        self._node, self._weights = node, weights
+        self._node, self._weights, self._on_scene = node, weights, on_scene
         self._model: Future[Writer] | None = None
 
     def model(self) -> Future[Writer]:
@@ -49,6 +51,7 @@ class PalmeLink:
 
     def _on_tokens(self, message: msg.Tokens) -> None:
         self.newest, self.fault = tokens_from_msg(message), message.fault
+        self._on_scene(self.newest.scene)
 
 
 def _load_model(weights: str) -> Writer:

@@ -31,7 +31,7 @@ class View:
     ) -> None:
         """`arm_depth` is the depth from which on a pixel may show the arm."""
         self.optics, self.frame, self.step, self.lighting = optics, frame, step, lighting
-        self.rgb = np.ascontiguousarray(frame.color[::step, ::step])
+        self.rgb = _thinned(frame.color, step)
         cliff = max(_CLIFF * optics.pitch, _BEHIND * optics.slack)
         self.depth = _without_flying_pixels(measured(frame.depth[::step, ::step]), cliff)
         self.smooth: Floats = np.asarray(cv2.medianBlur(self.depth, 3), np.float32)
@@ -94,6 +94,12 @@ def measured(depth: Floats) -> Floats:
     copy = depth.astype(np.float32, order="C")
     copy[~((copy > 0) & (copy < _FARTHEST))] = 0
     return copy
+
+
+def _thinned(color: NDArray[np.uint8], step: int) -> NDArray[np.uint8]:
+    """A copy of `color[::step, ::step]`, in a tenth of the time that NumPy takes."""
+    size, flags = color[::step, ::step].shape[1::-1], cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(color, step * np.eye(2, 3), size, flags=flags), np.uint8)
 
 
 def _without_flying_pixels(depth: Floats, cliff: float) -> Floats:
