@@ -82,6 +82,7 @@ class PlannerNode(StackNode):
         if self._tasks:
             self._tasks.close()
         self._robot.close()
+        self._world.close()
 
     def _see(self, scene: Scene) -> None:
         self._scene = scene

@@ -34,7 +34,7 @@ class WorldLink:
         node.create_subscription(msg.Boundary, "boundary", self._on_boundary, QUEUED)
         node.create_subscription(msg.Surprise, "surprise", self._on_surprise, QUEUED)
         # A decision is made inside a callback, so the answer needs a node that is spun apart.
-        caller = Node(
+        self._caller = caller = Node(
             f"_{node.get_name()}_imagine",
             namespace=node.get_namespace(),
             use_global_arguments=False,
@@ -66,6 +66,10 @@ class WorldLink:
             self._client.remove_pending_request(call)
             self._let_down = time.monotonic()
         raise TaskError(ErrorCode.NO_RESPONSE, self.problem())
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._caller.destroy_node()
 
     def _fault(self) -> str:
         if self._heard == -math.inf or not self._client.service_is_ready():

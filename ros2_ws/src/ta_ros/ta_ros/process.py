@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 import rclpy
+from rclpy.action import ActionClient, ActionServer
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from ta_core.documents import DocumentError
@@ -62,4 +63,7 @@ def _shut_down(node: StackNode, executor: SingleThreadedExecutor) -> None:
     end = time.monotonic() + _FAREWELL
     while (left := end - time.monotonic()) > 0:
         executor.spin_once(left)
+    # rclpy would leave these, and with them the process's files in /dev/shm.
+    for action in [w for w in node.waitables if isinstance(w, ActionServer | ActionClient)]:
+        action.destroy()
     node.destroy_node()

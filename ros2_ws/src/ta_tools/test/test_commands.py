@@ -1,6 +1,7 @@
 """`up`, `do` and `demo` as a user runs them, and the ways in which they end."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import imageio_ffmpeg
 import numpy as np
+import psutil
 import pytest
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
@@ -91,10 +93,16 @@ def test_ctrl_c_during_a_task_ends_the_goal_and_leaves_nothing(domain):
         probe.wait_for(lambda: client.ready() and probe.joints, "the nodes")
         rest, goal = probe.joints, client.send("stack the red cube on the blue cube")
         probe.wait_for(lambda: probe.distance_from(rest) > 0.1, "motion")
+        nodes = psutil.Process(up.pid).children()
+        held = {file.path for node in nodes for file in node.open_files()}
         os.killpg(up.pid, signal.SIGINT)
         probe.wait_for(goal.poll, "a result")
         assert goal.poll().code == ErrorCode.STOPPED
         assert ended(up)[0] == 0
+    shared = [
+        Path(path) for path in held if re.fullmatch(r"/dev/shm/fast[a-z]+_[0-9a-f]+_el", path)
+    ]
+    assert len(shared) >= len(nodes) and not any(path.exists() for path in shared)
 
 
 def test_two_stacks_run_side_by_side(domain):

@@ -1,7 +1,6 @@
 """The six nodes, as separate processes, over DDS, with the shipped language model."""
 
 import math
-import os
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -209,8 +209,8 @@ def test_a_frozen_node_neither_hangs_the_goal_nor_spoils_the_next(system, packag
 def test_only_the_node_that_reads_images_listens_on_shared_memory(system):
     def listens(pid):
         """Fast DDS holds a lock file for each such port."""
-        files = (Path(os.path.realpath(fd)) for fd in Path(f"/proc/{pid}/fd").iterdir())
-        return any(file.match("/dev/shm/*_port*_el") for file in files)
+        files = psutil.Process(pid).open_files()
+        return any(Path(file.path).match("/dev/shm/*_port*_el") for file in files)
 
     nodes = system.processes.by_package
     assert [package for package in nodes if listens(nodes[package].pid)] == ["ta_perception"]
