@@ -190,8 +190,7 @@ class Controller:
             f"A clock jumped {direction} by {abs(seconds):.2f} s. Check the clocks and the load."
         )
         self._fail(TaskError(ErrorCode.STALE_SENSOR, message))
-        # A controller that takes the last command for a future one drifts on toward it.
-        self._robot.arm.repeat()
+        self._robot.arm.doubt_the_clock()
 
     def _thaw(self, now: float, gap: float, was_moving: bool) -> None:
         self._wait_until = now + _CATCHING_UP

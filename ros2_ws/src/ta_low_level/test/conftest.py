@@ -118,6 +118,7 @@ class HardwareRig(Rig):
     def __init__(self, name, objects, seed=0):
         self.profile, self.may_move = load_profile(robot_path(name)), True
         self.goals, self.gripping, self.log = [], False, []
+        self.skew, self.jump = ARM_SKEW, 0.0
         super().__init__(objects, seed, noise=0.0005)
         self.controller.resume()
 
@@ -130,11 +131,13 @@ class HardwareRig(Rig):
         now, robot = self.sim.time, self.robot
         if now - self.scene.stamp >= 1 / self.profile.camera.rate:
             self.scene = self.perceive()
-        status = DriverStatus(speed=robot.scaling, may_move=self.may_move)
+        status = DriverStatus(speed=robot.scaling, may_move=self.may_move, clock_jump=self.jump)
+        self.skew, self.jump = self.skew + self.jump, 0.0
         for command in self.controller.step(now, self.joint_state(), self.scene, status):
             self.sent.append(command)
             if command.joints[0] in robot.arm.joints:
-                message = trajectory_to_msg(replace(command, start=command.start + ARM_SKEW))
+                start = command.start and command.start + self.skew
+                message = trajectory_to_msg(replace(command, start=start))
                 robot.deliver(now, partial(robot.follow, robot.arm, message))
             else:
                 self.goals.append(command.positions[-1, 0])

@@ -313,13 +313,36 @@ def test_time_that_jumps_back_ends_in_a_hold_on_the_path(stacking):
     before, jumped = rig.sent[-1], rig.sim.time - 100
     joints = replace(rig.joint_state(), stamp=jumped)
     again = rig.controller.step(jumped, joints, rig.scene)[-1]
-    assert jumped - 0.1 < again.start < jumped
+    assert again.start == 0
     assert again.positions[-1] == pytest.approx(before.positions[-1], abs=0.02)
     while rig.controller.busy:
         jumped += Controller.PERIOD
         rig.controller.step(jumped, replace(joints, stamp=jumped), rig.scene)
     outcome = rig.controller.outcome
     assert outcome.code == ErrorCode.STALE_SENSOR and "jumped back by 99.98 s" in outcome.message
+
+
+@pytest.mark.parametrize("name", ["panda", "ur5e"])
+@pytest.mark.parametrize("back", [True, False])
+@pytest.mark.parametrize(("after", "late"), [(0.1, 0.08), (0.3, 0.04), (0.6, 0.08)])
+def test_a_jump_of_the_drivers_clock_that_is_heard_late_causes_no_lunge(
+    stacking, name, back, after, late
+):
+    """A late joint state also makes the new skew seem smaller than it is."""
+    rig = stacking(name)
+    if not back:
+        rig.wait(6)  # Or its stamps would be negative.
+        rig.scene = rig.perceive()
+        rig.robot.faults.begin("clock_jump", 100)
+        rig.skew -= 5
+    rig.run_until("approach", after)
+    rig.robot.faults.begin("clock_jump" if back else "none", 100)
+    run(rig, late + Controller.PERIOD)
+    rig.jump = (-5 if back else 5) - late
+    outcome, ended = rig.finish(), rig.sim.time
+    rig.wait(1)
+    assert outcome.code == ErrorCode.STALE_SENSOR and "clock jumped" in outcome.message
+    assert rig.top_speed() <= 0.25 and rig.moving_until() <= ended
 
 
 def test_a_stop_time_that_the_driver_rules_out_is_refused(profile):

@@ -33,6 +33,8 @@ _FIRST_STEP, _OVERSTEP = 0.01, 0.02
 command that gets there may go past that."""
 _PAUSED, _CRAWLING = 0.01, 0.1
 """Shares of full speed below which a controller has paused, and can be stopped dead."""
+_GLIDE = 1.5
+"""Times `safety.stop_time`. In less, an arm that has fallen behind would go too fast."""
 
 
 class ArmControl:
@@ -60,7 +62,7 @@ class ArmControl:
         self._leeway = leeway + self._driver.backlash
         self._now = self._behind = self._paused_for = self._set_off = 0.0
         self._speed = 1.0
-        self._under_way = False
+        self._under_way = self._clock_in_doubt = False
 
     def tick(self, now: float, speed: float | None) -> None:
         """`speed` is the controller's share of full speed; None if it is as before."""
@@ -98,6 +100,7 @@ class ArmControl:
         return self._stream.finished(self.time + early)
 
     def play(self, motion: Motion) -> None:
+        self._clock_in_doubt = False
         self._stream.play(self.time, motion)
         self.motions, self._under_way, self._set_off = self.motions + 1, True, self._now
 
@@ -120,7 +123,13 @@ class ArmControl:
         """Send nothing more of the motion. For a controller that has let go of it."""
         self._stream.abandon()
 
-    def repeat(self) -> None:
+    def doubt_the_clock(self) -> None:
+        """After it has jumped. Until the next motion, commands do without it.
+
+        A controller that takes the last command for a future one drifts on toward it, so that one
+        is sent again.
+        """
+        self._clock_in_doubt = True
         with suppress(TaskError):
             self._stream.repeat(self.time)
 
@@ -229,7 +238,21 @@ class ArmControl:
         state, stalled = self._feedback.state, self._feedback.arm_is_still(self._now)
         self.filter.check_arm(self.time, command, state, self.load, stalled)
         command = self._adapter.move_arm(command, state.opening, self.load is not None)
-        self.outbox.append(replace(command, start=command.start + self._behind))
+        if self._clock_in_doubt:
+            self.outbox.append(_glide(command, self.time, _GLIDE * self._profile.safety.stop_time))
+        else:
+            self.outbox.append(replace(command, start=command.start + self._behind))
+
+
+def _glide(command: Trajectory, now: float, seconds: float) -> Trajectory:
+    """To where `command` is after `seconds`, from wherever the arm is when this arrives.
+
+    It has no stamp, since one that is a little early would make the arm lunge.
+    """
+    times = command.start + command.times - now
+    first = min(int(np.searchsorted(times, seconds)), len(times) - 1)
+    times = np.maximum(times[first:], seconds)
+    return Trajectory(command.joints, times, command.positions[first:], command.velocities[first:])
 
 
 def no_response(fault: str) -> TaskError:

@@ -67,12 +67,14 @@ class Connection:
 
     def send(self, now: float, command: Trajectory) -> None:
         if command.joints[0] == self._node.profile.arm.joints[0]:
-            message = trajectory_to_msg(replace(command, start=command.start + self._skew))
+            message = trajectory_to_msg(
+                replace(command, start=command.start and command.start + self._skew)
+            )
             if self._arm_action and now >= self._moving_until:
                 self._arm_action.send(message)
             else:
                 self._arm_out.publish(message)
-            self._moving_until = command.start + command.times[-1]
+            self._moving_until = (command.start or now) + command.times[-1]
         elif self._gripper_action:
             self._gripper_action.send(command)
         else:
