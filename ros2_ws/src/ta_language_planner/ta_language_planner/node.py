@@ -121,15 +121,12 @@ class PlannerNode(StackNode):
 
 def _load_reader(weights: str) -> GoalReader:
     # Importing torch is most of the wait.
-    from ta_language_planner.language_model import leave_vocabulary_on_disk
     from ta_language_planner.reader import Reader
 
     try:
-        reader = Reader.load(Path(weights) if weights else None)
+        return Reader.load(Path(weights) if weights else None, only_to_read=True)
     except (OSError, ValueError, TaskError) as error:
         raise SetupError(f"weights: {' '.join(str(error).split())}") from None
-    leave_vocabulary_on_disk(reader.model)
-    return reader
 
 
 def main() -> None:

@@ -10,7 +10,11 @@ from transformers import PreTrainedModel
 
 from ta_language_planner.codec import Codec
 from ta_language_planner.decoding import decode
-from ta_language_planner.language_model import load_pretrained, merge_adapter
+from ta_language_planner.language_model import (
+    leave_vocabulary_on_disk,
+    load_pretrained,
+    merge_adapter,
+)
 from ta_language_planner.reading import TOO_LONG, Reading
 
 NAME = "planner"
@@ -39,12 +43,17 @@ class Reader:
     calibration: Calibration = Calibration()
 
     @classmethod
-    def load(cls, adapter: Path | None = None) -> "Reader":
-        """`adapter` is a folder that `./ta train planner` wrote; None means the shipped one."""
+    def load(cls, adapter: Path | None = None, only_to_read: bool = False) -> "Reader":
+        """`adapter` is a folder that `./ta train planner` wrote; None means the shipped one.
+
+        `only_to_read` saves memory, and leaves a model that is fit for nothing but `read`.
+        """
         with open_weights(adapter or SHIPPED, NAME, "planner") as (tensors, config):
             calibration = Calibration(**config["calibration"])
             model, tokenizer = load_pretrained(config["lm"])
             merge_adapter(model, tensors)
+        if only_to_read:
+            leave_vocabulary_on_disk(model)
         reader = cls(model, Codec(tokenizer), calibration)
         reader.read("put the red cube on the blue cube")  # The first pass is slow.
         return reader

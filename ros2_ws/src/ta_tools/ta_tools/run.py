@@ -82,7 +82,6 @@ def _run_case(arguments: _Arguments, seed: int, case: tuple[int, bytes]) -> dict
 def _load(arguments: _Arguments) -> tuple[Profile, GoalReader, Parts]:
     """Once in each process."""
     import torch
-    from ta_language_planner.language_model import leave_vocabulary_on_disk
     from ta_language_planner.reader import Reader
 
     # As in the nodes. On a busy machine, more threads only wait for one another.
@@ -90,9 +89,7 @@ def _load(arguments: _Arguments) -> tuple[Profile, GoalReader, Parts]:
     given = dict(arguments)
     profile = load_profile(robot_path(given["robot"]), given["viewpoint"])
     parts = load_parts(profile, given)
-    reader = Reader.load(folder(given["planner_weights"]))
-    leave_vocabulary_on_disk(reader.model)
-    return profile, reader, parts
+    return profile, Reader.load(folder(given["planner_weights"]), only_to_read=True), parts
 
 
 def run_line(

@@ -62,7 +62,7 @@ def test_a_bad_line_is_answered_with_its_cause(text, case_id, cause):
 
 
 def test_standard_output_holds_one_result_for_each_case(tmp_path, capsys, monkeypatch):
-    def noisy_load(_):
+    def noisy_load(_, only_to_read):
         print("loading")
         return KnownGoal("on(pink cube, blue cube)")
 

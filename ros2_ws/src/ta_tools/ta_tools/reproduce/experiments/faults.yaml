@@ -3,7 +3,7 @@ quick_minutes: 2
 steps:
   all:
     run: bench robustness --seed {seed} --logs launches-{seed}
-    seeds: [16]
+    seeds: [18]
     minutes: 40  # 31 for the faults and the tasks, and the rest for the 200 that watch memory.
     quick: --robots panda --tasks 1 --faults 1 --memory-tasks 1
 tables:
