@@ -58,7 +58,9 @@ class Stack:
         """Goes before a node's command. An early Ctrl-C waits until the node has its handler."""
         is_the_robot = self.hardware and package == "ta_sim"
         niceness = 0 if is_the_robot else _NICENESS.get(package, NICEST)
-        return (*WITH_LAUNCHER, "nice", f"-n{niceness}", "env", "--block-signal=INT")
+        # Not in `environment`, which reaches the user's own nodes in an enclosing launch file.
+        graphics = map("=".join, graphics_environment().items())
+        return (*WITH_LAUNCHER, "nice", f"-n{niceness}", "env", "--block-signal=INT", *graphics)
 
 
 def simulated_stack(given: Mapping[str, str]) -> Stack:
@@ -110,7 +112,7 @@ def _stack(
     return Stack(
         profile=profile,
         namespace=absolute_namespace(arguments["namespace"]),
-        environment=environment | graphics_environment() | _ONE_THREAD,
+        environment=environment | _ONE_THREAD,
         nodes={package: common | nodes[package] for package in here},
         hardware=hardware,
     )

@@ -83,8 +83,8 @@ def test_a_nodes_imports_start_no_process_that_could_outlive_it(package):
         "sys.addaudithook(lambda event, what: event == 'subprocess.Popen' and print(what[1]))\n"
         f"import {package}.node"
     )
-    environment = os.environ | simulated_stack({}).environment
-    assert not subprocess.check_output([sys.executable, "-c", script], env=environment)
+    command = [*simulated_stack({}).prefix(package), sys.executable, "-c", script]
+    assert not subprocess.check_output(command)
 
 
 def test_ctrl_c_during_a_task_ends_the_goal_and_leaves_nothing(domain):
